@@ -1,0 +1,5 @@
+#include "backends/builtin.h"
+
+const fpi_backend *const fpi_builtin_backends[] = {
+    NULL,
+};

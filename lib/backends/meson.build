@@ -1,0 +1,3 @@
+sources += files('builtin.c', 'settings.c')
+subdir('mcc')
+subdir('triplet')
