@@ -1,1 +1,3 @@
+default_data = meson.project_source_root() / '..' / 'shared'
+
 subdir('unit')

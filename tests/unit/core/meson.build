@@ -1,0 +1,1 @@
+unit_tests += {'maths': files('test_maths.c')}
