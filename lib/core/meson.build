@@ -1,1 +1,2 @@
-sources += files('buffer.c', 'context.c', 'error.c', 'host.c', 'maths.c', 'options.c', 'workers.c')
+sources += files('buffer.c', 'context.c', 'error.c', 'host.c', 'maths.c', 'options.c', 'sort.c',
+                 'workers.c')
