@@ -1,3 +1,4 @@
-sources += files('builtin.c', 'settings.c')
+sources += files('builtin.c', 'settings.c', 'votes.c')
+kernel_sources += files('votes_kernel.c')
 subdir('mcc')
 subdir('triplet')
