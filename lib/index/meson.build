@@ -1,0 +1,2 @@
+sources += files('centroids.c', 'id_set.c', 'index.c', 'record.c', 'registry.c', 'sample.c',
+                 'sections.c', 'segment.c', 'snapshot.c', 'verify.c', 'writer.c')

@@ -1,0 +1,33 @@
+/* System calls on open files. Here and in the rest of the store, callers name the file in errors.
+ */
+#ifndef FPI_STORE_FILE_H
+#define FPI_STORE_FILE_H
+
+#include "fpindex.h"
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+enum { FPI_NO_FILE = -1 };
+
+/* Opens a regular file. A relative `path` starts at `folder`, which may be AT_FDCWD. */
+fpi_status fpi_file_open(int folder, const char *path, int access, int *file, fpi_error *error);
+
+/* Opens the file afresh and takes its write lock, or fails with FPI_ERROR_BUSY. */
+fpi_status fpi_file_lock(int folder, const char *path, int access, int *file, fpi_error *error);
+
+/* Closing alone would leave the lock with any child forked meanwhile. */
+void fpi_file_unlock(int file);
+
+void fpi_file_close(int *file);
+bool fpi_file_is_at(int file, int folder, const char *path);
+fpi_status fpi_file_size(int file, uint64_t *size, fpi_error *error);
+fpi_status fpi_file_write(int file, const void *bytes, size_t count, uint64_t offset,
+                          fpi_error *error);
+fpi_status fpi_file_sync(int file, fpi_error *error);
+
+static inline bool fpi_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* A file in memory, read-only, with room to grow. Successive commits share one. */
+#ifndef FPI_STORE_MAPPING_H
+#define FPI_STORE_MAPPING_H
+
+#include "core/context.h"
+
+#include <sys/stat.h>
+
+typedef struct fpi_mapping {
+    atomic_uint references;
+    const fpi_context *context; /* which its users keep alive */
+    int file;
+    struct stat identity;
+    void *reservation;
+    const uint8_t *bytes;
+    uint64_t capacity; /* past the end of the file, reading raises SIGBUS */
+} fpi_mapping;
+
+/* Maps at least `length` bytes, and keeps a descriptor of its own. */
+fpi_status fpi_mapping_create(const fpi_context *context, int file, uint64_t length,
+                              fpi_mapping **mapping, fpi_error *error);
+void fpi_mapping_release(fpi_mapping *mapping);
+
+#endif
