@@ -1,1 +1,2 @@
 subdir('simulate')
+subdir('cli')

@@ -157,6 +157,13 @@ static float displacement(const stretch *skin, int axis, spot at) {
     return 6 * sinf(skin->waves[axis].x * at.x + skin->waves[axis].y * at.y + skin->phases[axis]);
 }
 
+/* Puts a minutia on the screen, stretched and a little astray. */
+static void press(uint64_t *state, const stretch *skin, spot place, float jitter,
+                  fpi_minutia *seen) {
+    seen->x = SCREEN_MIDDLE + place.x + displacement(skin, 0, place) + noise(state, jitter);
+    seen->y = SCREEN_MIDDLE - place.y - displacement(skin, 1, place) + noise(state, jitter);
+}
+
 /* What an extractor would report for the minutia at `place`. */
 static fpi_minutia observe(uint64_t *state, const ridge_flow *flow, const stretch *skin, spot place,
                            uint64_t traits, float jitter) {
@@ -166,8 +173,7 @@ static fpi_minutia observe(uint64_t *state, const ridge_flow *flow, const stretc
     seen.angle += noise(state, 2.5F * jitter);
     int forks = chance(&traits, 0.45F);
     seen.type = forks != chance(state, 0.15F) ? FPI_MINUTIA_BIFURCATION : FPI_MINUTIA_ENDING;
-    seen.x = SCREEN_MIDDLE + place.x + displacement(skin, 0, place) + noise(state, jitter);
-    seen.y = SCREEN_MIDDLE - place.y - displacement(skin, 1, place) + noise(state, jitter);
+    press(state, skin, place, jitter, &seen);
     return seen;
 }
 
@@ -201,6 +207,45 @@ void simulate_print(uint64_t finger, uint32_t take, simulated_kind kind, simulat
     }
     spot shift = spot_in_ellipse(&state, (spot){0, 0}, (spot){40, 40});
     simulate_move(print, uniform(&state, -20, 20), shift.x, shift.y);
+}
+
+/* The nearest minutia to `middle` that is farther than `*reach`, which moves out to it. */
+static const fpi_minutia *next_nearest(const fpi_minutia *minutiae, size_t count, spot middle,
+                                       float *reach) {
+    const fpi_minutia *nearest = NULL;
+    float least = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        float gap = squared_gap((spot){minutiae[i].x, minutiae[i].y}, middle);
+        if (gap > *reach && gap < least) {
+            least = gap;
+            nearest = &minutiae[i];
+        }
+    }
+    *reach = least;
+    return nearest;
+}
+
+void simulate_latent_of(const fpi_minutia *minutiae, size_t count, uint64_t seed,
+                        simulated_print *print) {
+    const simulated_kind kind = SIMULATED_LATENT;
+    uint64_t state = seed_of(seed, 0);
+    stretch skin = draw_stretch(&state);
+    const fpi_minutia *centre = &minutiae[seed_of(seed, 1) % count], *next;
+    spot middle = {centre->x, centre->y};
+    size_t wanted = (size_t)uniform(&state, KINDS[kind].fewest, KINDS[kind].most);
+    print->count = 0;
+    print->impression = KINDS[kind].impression;
+    float reach = -1;
+    while (print->count < wanted && (next = next_nearest(minutiae, count, middle, &reach))) {
+        if (chance(&state, KINDS[kind].missed))
+            continue;
+        fpi_minutia *seen = &print->minutiae[print->count++];
+        *seen = *next;
+        seen->angle += noise(&state, 2.5F * KINDS[kind].jitter);
+        press(&state, &skin, (spot){next->x - middle.x, middle.y - next->y}, KINDS[kind].jitter,
+              seen);
+    }
+    simulate_move(print, uniform(&state, -20, 20), 0, 0);
 }
 
 void simulate_move(simulated_print *print, float degrees, float dx, float dy) {

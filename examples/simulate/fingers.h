@@ -20,6 +20,10 @@ typedef struct simulated_print {
  */
 void simulate_print(uint64_t finger, uint32_t take, simulated_kind kind, simulated_print *print);
 
+/* A thinned and distorted patch of an existing print, which has at least one minutia. */
+void simulate_latent_of(const fpi_minutia *minutiae, size_t count, uint64_t seed,
+                        simulated_print *print);
+
 /* Turns the print counter-clockwise about (512, 512), then shifts it. */
 void simulate_move(simulated_print *print, float degrees, float dx, float dy);
 
