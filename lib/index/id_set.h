@@ -1,4 +1,4 @@
-/* A set of ids. Consecutive ones take under a byte each, scattered ones up to 64. */
+/* A set of ids. Consecutive ones take about a byte each, scattered ones up to 64. */
 #ifndef FPI_INDEX_ID_SET_H
 #define FPI_INDEX_ID_SET_H
 

@@ -46,10 +46,10 @@ static size_t usable_bytes(const fpi_hosting *hosting, size_t other_bytes) {
     return budget - FPI_MIN(margin + other_bytes, budget / 8 * 5);
 }
 
-/* Parts are built one after another, so only the dearest counts. */
+/* The list of prints grows, and each part is built, one after another: only the dearest counts. */
 static bool has_room(const fpi_segmenter *segmenter, const size_t costs[FPI_MAX_PARTS],
                      size_t other_bytes) {
-    size_t dearest = 0;
+    size_t dearest = 2 * segmenter->prints.capacity;
     for (uint32_t part = 0; part < segmenter->parts.count; part++)
         dearest = FPI_MAX(dearest, segmenter->costs[part] + costs[part]);
     return segmenter->summary.prints < segmenter->most_prints &&

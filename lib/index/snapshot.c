@@ -183,11 +183,15 @@ fpi_status fpi_snapshot_record(const fpi_snapshot *snapshot, const fpi_segment_p
 fpi_status fpi_snapshot_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_print_view *print,
                               fpi_error *error) {
     if (slot >= snapshot->total.prints)
-        return fpi_fail(error, FPI_ERROR_DAMAGED, "damaged: it refers to print %u, and holds %u",
-                        slot, snapshot->total.prints);
+        return fpi_fail(error, FPI_ERROR_DAMAGED,
+                        "%s: damaged: it refers to print %u, and holds %u", snapshot->name, slot,
+                        snapshot->total.prints);
     const fpi_segment_prints *segment = segment_of(snapshot, slot);
     const fpi_record *record;
-    FPI_TRY(fpi_snapshot_record(snapshot, segment, slot - segment->first_slot, &record, error));
+    fpi_status status =
+        fpi_snapshot_record(snapshot, segment, slot - segment->first_slot, &record, error);
+    if (status != FPI_OK)
+        return fpi_in_file(snapshot->name, status, error);
     *print = fpi_record_view(record);
     return FPI_OK;
 }

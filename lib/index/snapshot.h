@@ -27,7 +27,10 @@ const fpi_gallery *fpi_snapshot_verifier_gallery(const fpi_snapshot *snapshot);
 /* Quick and unchecked, for breaking ties. */
 uint64_t fpi_snapshot_id(const fpi_snapshot *snapshot, uint32_t slot);
 
-/* Checks the bounds and the checksum of the print's record, id included, and lends the print. */
+/*
+ * Checks the bounds and the checksum of the print's record, id included, and lends the print.
+ * Errors name the file, as do those of fpi_snapshot_acquire().
+ */
 fpi_status fpi_snapshot_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_print_view *print,
                               fpi_error *error);
 

@@ -149,6 +149,7 @@ fpi_status fpi_draft_publish(fpi_draft *draft, fpi_error *error) {
         return errno == EEXIST ? refuse_existing(error)
                                : fpi_fail_system(error, errno, "cannot name the new file");
     fpi_draft_withdraw(draft);
+    FPI_TRY(fpi_file_sync(draft->file, error)); /* its link count has changed */
     return fpi_file_sync(draft->folder, error);
 }
 

@@ -1,0 +1,3 @@
+foreach name : ['centroids', 'concurrency', 'damage', 'failure', 'file_format', 'reader', 'writer']
+  unit_tests += {'index_' + name: files('test_' + name + '.c', 'fixture.c', 'toy.c')}
+endforeach
