@@ -3,16 +3,18 @@
 #include "core/error.h"
 #include "print/geometry.h"
 
-enum { BIN_MASK = FPI_TURN_BINS - 1 };
+enum { BIN_MASK = FPI_TURN_BINS - 1, FEWEST_SLOTS_PER_EDGE = 16 };
 
 fpi_status fpi_graph_reserve(const fpi_host *host, fpi_graph *graph, size_t matches,
                              fpi_error *error) {
-    size_t most = 3 * matches + 1; /* edges, and vertices too */
-    FPI_TRY(fpi_buffer_reserve(host, &graph->memory,
-                               most * (2 * sizeof(fpi_keyed) + sizeof(fpi_graph_vertex)), error));
+    size_t most = 3 * matches + 2; /* edges, and vertices too */
+    size_t each = 2 * sizeof(fpi_keyed) + sizeof(fpi_graph_vertex) +
+                  sizeof(uint32_t) * 2 * FEWEST_SLOTS_PER_EDGE;
+    FPI_TRY(fpi_buffer_reserve(host, &graph->memory, most * each, error));
     graph->edges = graph->memory.data;
     graph->spare = graph->edges + most;
     graph->vertices = (fpi_graph_vertex *)(graph->spare + most);
+    graph->slots = (uint32_t *)(graph->vertices + most);
     return FPI_OK;
 }
 
@@ -63,22 +65,32 @@ static size_t select_edges(const fpi_matched_print *print, uint32_t mode, fpi_ke
     return count;
 }
 
+static uint32_t pair_of(const fpi_graph_vertex *vertex) {
+    return (uint32_t)vertex->in_query << 16 | vertex->in_print;
+}
+
+/* Whether a vertex is new is a coin toss, so no branch depends on it. */
 static uint32_t vertex_at(fpi_graph *graph, uint64_t match, int corner) {
     uint16_t in_query = graph->query->triplets[match >> FPI_TAG_SHIFT].corners[corner];
     uint16_t in_print = (uint16_t)fpi_posting_corner(match, corner);
-    uint32_t *latest = &graph->latest[in_query];
-    for (uint32_t v = *latest; v; v = graph->vertices[v].same_in_query)
-        if (graph->vertices[v].in_print == in_print)
-            return v;
-    uint32_t added = ++graph->vertex_count;
-    graph->vertices[added] = (fpi_graph_vertex){in_query, in_print, *latest, added, added, 1, 0};
-    return *latest = added;
+    uint32_t fresh = graph->vertex_count + 1, pair = (uint32_t)in_query << 16 | in_print;
+    graph->vertices[fresh] = (fpi_graph_vertex){in_print, in_query, fresh, fresh, 1, 0};
+    for (uint32_t slot = pair * 0x9e3779b1U >> (32 - graph->slot_bits);;
+         slot = (slot + 1) & ((1U << graph->slot_bits) - 1)) {
+        uint32_t is_new = graph->slots[slot] == 0, v = graph->slots[slot] | (fresh & -is_new);
+        if (pair_of(&graph->vertices[v]) == pair) {
+            graph->vertex_count += is_new;
+            return graph->slots[slot] = v;
+        }
+    }
 }
 
+/* Trees are shallow, so two steps that are always taken mostly spare a mispredicted branch. */
 static uint32_t root_of(fpi_graph_vertex *vertices, uint32_t v) {
-    while (vertices[v].tree != v)
-        v = vertices[v].tree = vertices[vertices[v].tree].tree;
-    return v;
+    uint32_t root = vertices[vertices[v].tree].tree;
+    while (vertices[root].tree != root)
+        root = vertices[root].tree = vertices[vertices[root].tree].tree;
+    return vertices[v].tree = root;
 }
 
 /* Root `a` stays a root. */
@@ -95,29 +107,30 @@ static void join(fpi_graph_vertex *vertices, uint32_t a, uint32_t b, uint64_t we
 static void grow_forest(fpi_graph *graph, const fpi_matched_print *print, size_t edge_count) {
     fpi_sort(graph->edges, graph->spare, edge_count);
     graph->vertex_count = 0;
+    graph->slot_bits = 64 - (uint32_t)__builtin_clzll(FEWEST_SLOTS_PER_EDGE * edge_count);
+    memset(graph->slots, 0, sizeof *graph->slots << graph->slot_bits);
     for (const fpi_keyed *edge = graph->edges + edge_count; edge-- > graph->edges;) {
         uint64_t match = print->matches[edge->value / 4];
         int side = (int)(edge->value % 4);
         uint32_t a = root_of(graph->vertices, vertex_at(graph, match, side));
         uint32_t b = root_of(graph->vertices, vertex_at(graph, match, side == 2 ? 0 : side + 1));
+        uint32_t larger = graph->vertices[a].size >= graph->vertices[b].size ? a : b;
         if (a != b)
-            join(graph->vertices, a, b, edge->key);
+            join(graph->vertices, larger, a ^ b ^ larger, edge->key);
     }
 }
 
-/* The largest tree but `first`, then the heaviest, then that of the least pair; 0 if none. */
+/* The largest tree but `first`, then the heaviest, then that of the least pair. */
 static uint32_t next_tree(const fpi_graph *graph, uint32_t first) {
-    uint32_t best = 0, best_pair = 0;
-    uint64_t best_rank = 0;
+    uint32_t best = 0;
+    unsigned __int128 best_rank = 0;
     for (uint32_t v = 1; v <= graph->vertex_count; v++) {
         uint32_t root = root_of(graph->vertices, v);
-        uint64_t rank = (uint64_t)graph->vertices[root].size << 40 | graph->vertices[root].weight;
-        uint32_t pair = (uint32_t)graph->vertices[v].in_query << 16 | graph->vertices[v].in_print;
-        if (root != first && (rank > best_rank || (rank == best_rank && pair < best_pair))) {
-            best = root;
-            best_rank = rank;
-            best_pair = pair;
-        }
+        uint64_t merit = (uint64_t)graph->vertices[root].size << 40 | graph->vertices[root].weight;
+        unsigned __int128 rank =
+            (unsigned __int128)(root == first ? 0 : merit) << 64 | ~pair_of(&graph->vertices[v]);
+        best = rank > best_rank ? root : best;
+        best_rank = FPI_MAX(rank, best_rank);
     }
     return best;
 }
@@ -202,7 +215,5 @@ double fpi_graph_score(fpi_graph *graph, const fpi_matched_print *print) {
         return score_one_triangle(graph, print, edge_count);
     grow_forest(graph, print, edge_count);
     uint64_t weight = merge_trees(graph, print, mode);
-    for (uint32_t v = 1; v <= graph->vertex_count; v++)
-        graph->latest[graph->vertices[v].in_query] = 0;
     return equation_1(graph, print, weight, graph->vertex_count);
 }

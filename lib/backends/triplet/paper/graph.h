@@ -17,12 +17,11 @@ typedef struct fpi_matched_print {
 
 /* A minutia of the query, paired with one of the print. */
 typedef struct fpi_graph_vertex {
-    uint16_t in_query, in_print;
-    uint32_t same_in_query; /* an earlier vertex with that minutia of the query, or 0 */
-    uint32_t tree;          /* leads to the tree's root */
-    uint32_t next;          /* the vertices of a tree form a ring */
-    uint32_t size;          /* of a root: its tree's vertices */
-    uint64_t weight;        /* of a root: its tree's edges together */
+    uint16_t in_print, in_query;
+    uint32_t tree;   /* leads to the tree's root */
+    uint32_t next;   /* the vertices of a tree form a ring */
+    uint32_t size;   /* of a root: its tree's vertices */
+    uint64_t weight; /* of a root: its tree's edges together */
 } fpi_graph_vertex;
 
 /* Working memory, all zero but for the first three fields when new. */
@@ -34,7 +33,7 @@ typedef struct fpi_graph {
     fpi_keyed *edges, *spare;
     fpi_graph_vertex *vertices; /* numbered from 1 */
     uint32_t vertex_count;
-    uint32_t latest[FPI_MAX_MINUTIAE]; /* by minutia of the query: its last vertex, or 0 */
+    uint32_t *slots, slot_bits; /* a hash table of vertex numbers */
     fpi_segment_ends virtual_ends[2];
 } fpi_graph;
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const fpi_setting_rule rules[] = {
-    [FPI_ORDER_SLACK] = {"order-slack", 0, 50, 3, NULL},
+    [FPI_ORDER_SLACK] = {"order-slack", 0, 50, 6, NULL},
     [FPI_RIDGE_SLACK] = {"ridge-slack", 0, 62, 0, NULL},
     [FPI_LENGTH_LIMIT] = {"length-limit", 1, 200, 12, NULL},
     [FPI_ANGLE_LIMIT] = {"angle-limit", 1, 180, 30, NULL},
@@ -91,8 +91,8 @@ fpi_status fpi_triplet_model_train(const fpi_host *host, const fpi_setting *sett
                                    uint32_t setting_count, const fpi_print_source *sample,
                                    fpi_sink *sink, fpi_error *error) {
     /* What training learns from rolled prints, for samples too small to learn from. */
-    fpi_triplet_model model = {.height_edges = {{288, 432, 560, 688, 848, 1056, 1408},
-                                                {96, 160, 224, 304, 384, 496, 672}}};
+    fpi_triplet_model model = {.height_edges = {{295, 474, 608, 731, 861, 1018, 1252},
+                                                {89, 155, 235, 323, 416, 526, 686}}};
     FPI_TRY(fpi_settings_parse(rules, settings, setting_count, model.settings, error));
     FPI_TRY(learn_edges(host, sample, &model, error));
     FPI_TRY(host->progress(host, 1, error));

@@ -54,7 +54,7 @@ static fpi_triplet *add_sorted_order(const fpi_point *points, uint64_t triangle,
     square_opposite_sides(points, triangle, squares);
     int swap01 = squares[0] > squares[1], swap02 = squares[0] > squares[2];
     int swap12 = squares[1] > squares[2];
-    uint8_t order[3];
+    uint8_t order[3] = {0};
     order[swap01 + swap02] = 0;
     order[1 - swap01 + swap12] = 1;
     order[2 - swap02 - swap12] = 2;
