@@ -164,6 +164,8 @@ static const fpi_segment_prints *segment_of(const fpi_snapshot *snapshot, uint32
 }
 
 uint64_t fpi_snapshot_id(const fpi_snapshot *snapshot, uint32_t slot) {
+    if (slot >= snapshot->total.prints)
+        return UINT64_MAX; /* fpi_snapshot_print() will refuse it */
     const fpi_segment_prints *segment = segment_of(snapshot, slot);
     return segment->directory[slot - segment->first_slot].id;
 }

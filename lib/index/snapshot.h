@@ -24,7 +24,7 @@ const fpi_gallery *fpi_snapshot_gallery(const fpi_snapshot *snapshot);
 /* The sections of fpi_verifier_tables, over the same slots. NULL if the scores are final. */
 const fpi_gallery *fpi_snapshot_verifier_gallery(const fpi_snapshot *snapshot);
 
-/* Quick and unchecked, for breaking ties. */
+/* Quick, for breaking ties. Safe for any slot, but not checked against the record. */
 uint64_t fpi_snapshot_id(const fpi_snapshot *snapshot, uint32_t slot);
 
 /*

@@ -149,8 +149,11 @@ fpi_status fpi_draft_publish(fpi_draft *draft, fpi_error *error) {
         return errno == EEXIST ? refuse_existing(error)
                                : fpi_fail_system(error, errno, "cannot name the new file");
     fpi_draft_withdraw(draft);
-    FPI_TRY(fpi_file_sync(draft->file, error)); /* its link count has changed */
-    return fpi_file_sync(draft->folder, error);
+    /* The file again, as its link count has changed. */
+    if (fsync(draft->file) != 0 || fsync(draft->folder) != 0)
+        return fpi_fail_system(
+            error, errno, "the new file is in place, but may not survive a crash: cannot sync");
+    return FPI_OK;
 }
 
 void fpi_draft_withdraw(fpi_draft *draft) {

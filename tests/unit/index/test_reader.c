@@ -85,6 +85,7 @@ START_TEST(records_keep_whole_prints_and_wide_ids) {
         ck_assert_uint_eq(toy_digest(&stored), slot % 2 ? 0 : toy_digest(&given));
         ck_assert_uint_eq(stored.ridge_count_count, slot % 2 ? 0 : given.ridge_count_count);
     }
+    ck_assert_uint_eq(fpi_snapshot_id(snapshot, UINT32_MAX), UINT64_MAX);
     ASSERT_FAILS(fpi_snapshot_print(snapshot, 4, &stored, &error), FPI_ERROR_DAMAGED, path);
     fpi_snapshot_release(snapshot);
     fpi_index_release(index);

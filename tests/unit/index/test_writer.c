@@ -28,8 +28,10 @@ START_TEST(every_layout_gives_the_same_answers) {
         ck_assert_uint_eq(segments(), layouts[i][1]);
         assert_holds(PRINTS);
         fpi_index *index = open_index();
-        ASSERT_OK(search_for(index, PROBE, first ? &results : &first));
-        if (i > 0) {
+        ASSERT_OK(search_for(index, PROBE, &results));
+        if (!first) {
+            first = results;
+        } else {
             ASSERT_SAME_RESULTS(first, results);
             fpi_results_release(results);
         }
