@@ -58,7 +58,7 @@ static fpi_status claim_name(fpi_draft *draft, fpi_error *error) {
 static void invent_name(char name[SHORT_NAME]) {
     struct timespec now;
     (void)clock_gettime(CLOCK_REALTIME, &now);
-    (void)snprintf(name, SHORT_NAME, ".fpindex-%x-%lx-%lx.tmp", (unsigned)gettid(),
+    (void)snprintf(name, SHORT_NAME, ".fpindex-%x-%lx-%lx.tmp", (unsigned)getpid(),
                    (unsigned long)now.tv_sec, (unsigned long)now.tv_nsec);
 }
 
@@ -105,7 +105,7 @@ static fpi_status keep_owner_and_mode(const fpi_draft *draft, fpi_error *error) 
     struct stat old;
     if (fstat(draft->replaced, &old) != 0)
         return fpi_fail_system(error, errno, "cannot read the mode");
-    mode_t mode = old.st_mode & ACCESSPERMS;
+    mode_t mode = old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
     /* Only root can give a file away. If the group is lost too, no other group gets its rights. */
     if (fchown(draft->file, old.st_uid, old.st_gid) != 0 &&
         fchown(draft->file, (uid_t)-1, old.st_gid) != 0)
