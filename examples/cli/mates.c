@@ -168,7 +168,7 @@ static bool take_line(struct parser *parser, char *line) {
 /* Lines end with LF, CRLF or CR. */
 static bool take_lines(struct parser *parser, FILE *file) {
     struct job *job = parser->job;
-    char line[LONGEST_LINE];
+    char line[LONGEST_LINE] = "";
     size_t length = 0;
     for (int previous = 0, byte = 0; byte != EOF; previous = byte) {
         byte = getc(file);

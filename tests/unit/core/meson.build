@@ -1,1 +1,3 @@
-unit_tests += {'maths': files('test_maths.c')}
+foreach name : ['context', 'errors', 'geometry', 'maths', 'options', 'prints', 'workers']
+  unit_tests += {name: files('test_' + name + '.c')}
+endforeach

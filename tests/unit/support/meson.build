@@ -1,7 +1,7 @@
 support_deps = [dependency('check'), fpindex_internal_dep, simulate_dep]
 test_support_dep = declare_dependency(
   link_with: static_library(
-    'support', 'main.c', 'results.c', 'support.c',
+    'support', 'handles.c', 'main.c', 'results.c', 'support.c',
     c_args: '-DDEFAULT_DATA="@0@"'.format(default_data),
     dependencies: support_deps,
   ),
