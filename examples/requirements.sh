@@ -32,9 +32,6 @@ install_missing() {
         exit 1
     fi
     echo "Installing ${missing_packages[*]}"
-    if [[ ${missing_packages[*]} == *:arm64* ]]; then
-        as_root dpkg --add-architecture arm64
-    fi
     as_root apt-get update -qq || true # one stale source does not hide the others
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing_packages[@]}" >/dev/null

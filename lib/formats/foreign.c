@@ -32,6 +32,7 @@ static const struct {
     {SIGNATURE("1.01:"), "an ANSI/NIST-ITL transaction"},
     {SIGNATURE("1.001:"), "an ANSI/NIST-ITL transaction"},
     {SIGNATURE("Rk1SA"), "a record in Base64, which must first be decoded"},
+    {SIGNATURE("\211FPI"), "an index or a centroids file"},
     {SIGNATURE("FIR\0"), IMAGE("an ISO 19794-4")},
     {SIGNATURE("\xff\xa0"), IMAGE("a WSQ")},
     {SIGNATURE("\x89PNG"), IMAGE("a PNG")},

@@ -13,8 +13,10 @@ START_TEST(each_status_has_its_own_text) {
 END_TEST
 
 START_TEST(system_errors_keep_their_code_and_words) {
-    const int codes[][2] = {{ENOSPC, FPI_ERROR_NO_SPACE}, {EDQUOT, FPI_ERROR_NO_SPACE},
-                            {ENOMEM, FPI_ERROR_MEMORY},   {EEXIST, FPI_ERROR_EXISTS},
+    const int codes[][2] = {{ENOSPC, FPI_ERROR_NO_SPACE},
+                            {EDQUOT, FPI_ERROR_NO_SPACE},
+                            {ENOMEM, FPI_ERROR_MEMORY},
+                            {EEXIST, FPI_ERROR_EXISTS},
                             {EACCES, FPI_ERROR_IO}};
     for (size_t i = 0; i < sizeof codes / sizeof *codes; i++) {
         ASSERT_FAILS(fpi_fail_system(&error, codes[i][0], "file %d", 7), codes[i][1], "file 7: ");
@@ -37,7 +39,8 @@ START_TEST(a_prefix_names_the_place_before_the_cause) {
 END_TEST
 
 START_TEST(long_messages_are_cut_and_terminated) {
-    for (int width = (int)sizeof error.message - 20; width < (int)sizeof error.message + 5; width++) {
+    for (int width = (int)sizeof error.message - 20; width < (int)sizeof error.message + 5;
+         width++) {
         fpi_error_set(&error, FPI_ERROR_IO, "the cause");
         fpi_error_prefix(&error, "%*s", width, "place");
         size_t length = strnlen(error.message, sizeof error.message);
@@ -49,5 +52,6 @@ END_TEST
 
 Suite *test_suite(void) {
     return SUITE_OF("errors", each_status_has_its_own_text, system_errors_keep_their_code_and_words,
-                    a_prefix_names_the_place_before_the_cause, long_messages_are_cut_and_terminated);
+                    a_prefix_names_the_place_before_the_cause,
+                    long_messages_are_cut_and_terminated);
 }

@@ -1,5 +1,5 @@
-#include "print/prints.h"
 #include "handles.h"
+#include "print/prints.h"
 
 #include <math.h>
 

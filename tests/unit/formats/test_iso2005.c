@@ -38,7 +38,7 @@ START_TEST(random_records_round_trip) {
 END_TEST
 
 START_TEST(each_axis_is_scaled_to_500_dpi) {
-    const float scales[][2] = {{197, 1},    {196, 1},     {0, 1},        {500, 1},     {394, 0.5F},
+    const float scales[][2] = {{197, 1},    {196, 1},     {0, 1},        {500, 1},      {394, 0.5F},
                                {393, 0.5F}, {1000, 0.5F}, {98, 2.0087F}, {224, 0.8788F}};
     const size_t count = sizeof scales / sizeof *scales;
     put_record(&input, 1, NULL, 0);
@@ -202,7 +202,8 @@ START_TEST(ansi_378_is_never_taken_for_iso) {
 END_TEST
 
 START_TEST(foreign_input_is_named) {
-#define CASE(start, words) {start, sizeof(start) - 1, words}
+#define CASE(start, words)                                                                         \
+    { start, sizeof(start) - 1, words }
     const struct {
         const char *start;
         size_t size;
@@ -243,7 +244,8 @@ START_TEST(corruption_is_refused_or_keeps_the_numbering) {
 END_TEST
 
 START_TEST(public_samples_give_their_cores_and_ridge_counts) {
-    const char *names[] = {"samples/iso2005/Appendix-C2_Example.raw", "samples/iso2005/fmr.iso2005"};
+    const char *names[] = {"samples/iso2005/Appendix-C2_Example.raw",
+                           "samples/iso2005/fmr.iso2005"};
     for (size_t i = 0; i < 2; i++) {
         const char *path = data_path(names[i]);
         if (!path)
@@ -263,14 +265,14 @@ END_TEST
 
 Suite *test_suite(void) {
     prints = new_prints();
-    return SUITE_OF(
-        "iso2005", random_records_round_trip, each_axis_is_scaled_to_500_dpi,
-        reserved_values_mean_unknown, lengths_may_slip_by_two, the_length_may_count_padding,
-        the_last_extended_length_may_be_absent, a_wrong_minutia_count_is_never_believed,
-        a_wrong_view_count_is_named, a_hole_is_not_padding, every_truncation_names_its_record,
-        an_area_length_may_omit_its_header, useless_ridge_counts_are_dropped,
-        ridge_counts_may_number_from_zero, cores_are_read_as_far_as_they_go,
-        ansi_378_is_never_taken_for_iso, foreign_input_is_named,
-        corruption_is_refused_or_keeps_the_numbering,
-        public_samples_give_their_cores_and_ridge_counts);
+    return SUITE_OF("iso2005", random_records_round_trip, each_axis_is_scaled_to_500_dpi,
+                    reserved_values_mean_unknown, lengths_may_slip_by_two,
+                    the_length_may_count_padding, the_last_extended_length_may_be_absent,
+                    a_wrong_minutia_count_is_never_believed, a_wrong_view_count_is_named,
+                    a_hole_is_not_padding, every_truncation_names_its_record,
+                    an_area_length_may_omit_its_header, useless_ridge_counts_are_dropped,
+                    ridge_counts_may_number_from_zero, cores_are_read_as_far_as_they_go,
+                    ansi_378_is_never_taken_for_iso, foreign_input_is_named,
+                    corruption_is_refused_or_keeps_the_numbering,
+                    public_samples_give_their_cores_and_ridge_counts);
 }

@@ -66,7 +66,8 @@ START_TEST(a_pipe_reads_like_a_file) {
     path = scratch_path("pipe");
     ck_assert_int_eq(mkfifo(path, 0600), 0);
     pthread_t writer;
-    ck_assert_int_eq(pthread_create(&writer, NULL, write_input, &(size_t){1}), 0);
+    size_t copies = 1;
+    ck_assert_int_eq(pthread_create(&writer, NULL, write_input, &copies), 0);
     assert_reads(expected, 10);
     pthread_join(writer, NULL);
     fpi_prints_release(expected);

@@ -1,0 +1,8 @@
+test(
+  'abi', python,
+  args: [run_unittest, files('test_abi.py')],
+  env: {'FPINDEX_BUILD': meson.project_build_root(), 'CC': ' '.join(cc.cmd_array())},
+  depends: [libfpindex, fpindex_command],
+  suite: 'abi',
+  timeout: 600,
+)

@@ -1,0 +1,14 @@
+foreach name : ['build', 'dump', 'eval', 'real', 'search', 'usage']
+  test(
+    'cli_' + name, python,
+    args: [run_unittest, files('test_' + name + '.py')],
+    env: {
+      'FPINDEX_COMMAND': fpindex_command.full_path(),
+      'FPINDEX_SIMULATE': simulate_command.full_path(),
+      'FPINDEX_DEFAULT_DATA': default_data,
+    },
+    depends: [fpindex_command, simulate_command],
+    suite: 'cli',
+    timeout: 600,
+  )
+endforeach
