@@ -1,3 +1,1 @@
-if import('fs').size('../index/meson.build') > 0
-  sources += files('batch.c', 'query.c', 'results.c', 'shortlist.c')
-endif
+sources += files('batch.c', 'query.c', 'results.c', 'shortlist.c')
