@@ -149,7 +149,7 @@ static bool take_early_row(struct parser *parser, const struct row *row, char se
 static bool take_line(struct parser *parser, char *line) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     line += strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0;
-    bool comment = *line == '#';
+    bool comment = *line == '#' && strchr(" \t#", line[1]); /* a spreadsheet's #N/A is none */
     struct layout header = {.separator = parser->layout.separator};
     if (!header.separator)
         header.separator = separator_of(line);

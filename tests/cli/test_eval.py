@@ -97,6 +97,7 @@ class MatesFile(EvalCase):
             "query,id\n0,1.2E+18\n": 'line 2: the id "1.2E+18" is not',
             "query,id\n-1,10\n": 'line 2: the query "-1" is not',
             "query,id\n0,18446744073709551616\n": "below 2^64",
+            "query,id\n#N/A,10\n": 'line 2: the query "#N/A" is not',
             "query,id\n0\n": "line 2: the id is missing",
             "query,id\n0,10,11\n": "line 2: 3 columns in a table of 2",
             "query,id\n1,10\n3,11\n": "line 3: there is no query 3; they run from 0 to 2",
