@@ -23,7 +23,8 @@ static int32_t show_build(void *user, const char *stage, double fraction) {
             build->indexed = build->segment_end;
         build->segment_done = fraction;
         build->segment_end = build->read;
-        fraction = build->indexed + fraction * (build->segment_end - build->indexed);
+        if (build->indexed < 1) /* prints held back for training may fill several last segments */
+            fraction = build->indexed + fraction * (build->segment_end - build->indexed);
     }
     progress_show(&build->job->progress, stage, fraction);
     return interrupted();
