@@ -1,1 +1,3 @@
-sources += files('tables.c')
+sources += files('fitted.c', 'growth.c', 'sketch.c', 'tables.c', 'verifier.c')
+kernel_sources += files('evidence_kernel.c', 'growth_kernel.c', 'marks_kernel.c', 'seeds_kernel.c',
+                        'sketch_kernel.c')

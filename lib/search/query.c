@@ -6,6 +6,7 @@
 #include "index/centroids.h"
 #include "print/geometry.h"
 #include "print/prints.h"
+#include "search/cascade.h"
 #include "search/results.h"
 
 struct fpi_query {
@@ -19,6 +20,8 @@ struct fpi_query {
     void *lookup;             /* the backend's query */
     bool lookup_ready;
 
+    fpi_cascade *cascade;
+    bool cascade_ready;
     fpi_buffer ranking;
 };
 
@@ -58,6 +61,7 @@ void fpi_query_release(fpi_query *query) {
     if (!query)
         return;
     forget_lookup(query);
+    fpi_cascade_release(&query->hosting.host, query->cascade);
     fpi_buffer_release(&query->hosting.host, &query->ranking);
     fpi_prints_release(query->probe);
     fpi_context *context = query->context;
@@ -69,7 +73,7 @@ fpi_status fpi_query_set_print(fpi_query *query, const fpi_prints *prints, size_
                                fpi_error *error) {
     FPI_REQUIRE(query, error);
     fpi_prints_clear(query->probe);
-    query->lookup_ready = false;
+    query->lookup_ready = query->cascade_ready = false;
     FPI_TRY(fpi_prints_append_copy(query->probe, prints, number, error));
     query->view = fpi_prints_view(query->probe, 0);
     const char *defect = fpi_print_defect(&query->view);
@@ -107,6 +111,19 @@ static fpi_status shortlist(fpi_query *query, const fpi_snapshot *snapshot, cons
     return status;
 }
 
+static fpi_status verified(fpi_query *query, const fpi_snapshot *snapshot, const fpi_probe *probe,
+                           uint32_t top, const fpi_hit **hits, size_t *count, fpi_error *error) {
+    const fpi_host *host = &query->hosting.host;
+    uint32_t effort = (uint32_t)query->options.numbers[FPI_OPTION_EFFORT];
+    fpi_cascade_plan plan = fpi_cascade_plan_for(probe, effort, top, fpi_snapshot_gallery(snapshot)->slot_count);
+    if (!query->cascade_ready)
+        FPI_TRY(fpi_cascade_prepare(host, &query->cascade, probe, error));
+    query->cascade_ready = true;
+    if (!plan.compares_all)
+        FPI_TRY(shortlist(query, snapshot, probe, plan.checked, hits, count, error));
+    return fpi_cascade_run(host, query->cascade, snapshot, &plan, hits, count, error);
+}
+
 fpi_status fpi_query_run(fpi_query *query, const fpi_snapshot *snapshot, fpi_results **results,
                          fpi_error *error) {
     if (fpi_prints_count(query->probe) == 0)
@@ -120,9 +137,12 @@ fpi_status fpi_query_run(fpi_query *query, const fpi_snapshot *snapshot, fpi_res
         .effort = (uint32_t)FPI_MIN(numbers[FPI_OPTION_EFFORT], FPI_EFFORT_THOROUGH),
         .print = &query->view,
     };
-    const fpi_hit *hits;
-    size_t count;
-    FPI_TRY(shortlist(query, snapshot, &probe, top, &hits, &count, error));
+    const fpi_hit *hits = NULL;
+    size_t count = 0;
+    if (fpi_snapshot_verifier_gallery(snapshot))
+        FPI_TRY(verified(query, snapshot, &probe, top, &hits, &count, error));
+    else
+        FPI_TRY(shortlist(query, snapshot, &probe, top, &hits, &count, error));
     return fpi_results_rank(&query->hosting.host, snapshot, hits, count, top, &query->ranking,
                             query->context, results, error);
 }

@@ -59,6 +59,44 @@ VECTOR_INLINE vf32 vf32_sqrt(vf32 a) {
 #endif
 }
 
+/* The magnitude as an unsigned lane, so that the most negative value has one too. */
+VECTOR_INLINE vu8 vi8_magnitude(vi8 a) {
+#if defined(X86)
+    return (vu8)X86(abs_epi8)((x86_integers)a);
+#else
+    return vu8_min((vu8)a, -(vu8)a);
+#endif
+}
+
+VECTOR_INLINE vu16 vi16_magnitude(vi16 a) {
+#if defined(X86)
+    return (vu16)X86(abs_epi16)((x86_integers)a);
+#else
+    return (vu16)vi16_max(a, (vi16)(-(vu16)a));
+#endif
+}
+
+VECTOR_INLINE vi16 vi16_clamp(vi16 a, int16_t most) {
+    return vi16_max(vi16_min(a, vi16_splat(most)), vi16_splat((int16_t)-most));
+}
+
+/* For floats that are not NaN. */
+VECTOR_INLINE vf32 vf32_max(vf32 a, vf32 b) {
+#if defined(X86)
+    return (vf32)X86(max_ps)((x86_floats)a, (x86_floats)b);
+#else
+    return vf32_choose(a > b, a, b);
+#endif
+}
+
+VECTOR_INLINE vf32 vf32_min(vf32 a, vf32 b) {
+#if defined(X86)
+    return (vf32)X86(min_ps)((x86_floats)a, (x86_floats)b);
+#else
+    return vf32_choose(a < b, a, b);
+#endif
+}
+
 /* Bit i is set where lane i of the mask is. */
 VECTOR_INLINE uint64_t vi8_bits(vi8 mask) {
 #if defined(FPI_AVX512)

@@ -1,1 +1,1 @@
-sources += files('level.c')
+sources += files('across.c', 'level.c')

@@ -1,0 +1,134 @@
+/* The default profile: measured triangles, probed with their error, voting on a pose. */
+#include "backends/builtin.h"
+#include "backends/settings.h"
+#include "backends/triplet/tuned/build.h"
+#include "backends/triplet/tuned/layout.h"
+#include "backends/triplet/tuned/scan_kernel.h"
+#include "core/error.h"
+#include "core/tune.h"
+
+#ifdef TUNING
+uint64_t debug_postings, debug_votes, debug_runs;
+#endif
+
+typedef struct lookup {
+    const fpi_triplet_scan_kernels *kernels;
+    fpi_probe_plan plan;
+    fpi_vote_box *box;
+} lookup;
+
+/* Nothing is learnt from the gallery, so an index that starts empty loses nothing. */
+static fpi_status train(const fpi_host *host, const fpi_setting *settings, uint32_t setting_count,
+                        const fpi_print_source *sample, fpi_sink *sink, fpi_error *error) {
+    (void)host, (void)sample, (void)sink;
+    static const fpi_setting_rule none[] = {{0}};
+    return fpi_settings_parse(none, settings, setting_count, NULL, error);
+}
+
+static fpi_status load(const fpi_host *host, fpi_section bytes, void **model, fpi_error *error) {
+    (void)host;
+    *model = NULL;
+    return bytes.size ? fpi_fail(error, FPI_ERROR_DAMAGED, "the model should be empty") : FPI_OK;
+}
+
+static void unload(const fpi_host *host, void *model) {
+    (void)host, (void)model;
+}
+
+static bool directory_fits(const fpi_segment *segment) {
+    const fpi_section *sections = segment->sections;
+    if (segment->section_count != FPI_TUNED_SECTIONS ||
+        sections[FPI_FORM_STARTS].size != (FPI_FORMS + 1) * sizeof(uint32_t) ||
+        sections[FPI_CELL_BITS].size != FPI_CELL_WORDS * sizeof(uint64_t) ||
+        sections[FPI_CELL_RANKS].size != FPI_CELL_WORDS * sizeof(uint32_t))
+        return false;
+    const uint32_t *starts = (const uint32_t *)sections[FPI_FORM_STARTS].bytes;
+    for (size_t form = 0; form < FPI_FORMS; form++)
+        if (starts[form] > starts[form + 1])
+            return false;
+    return sections[FPI_POSTINGS].size == sizeof(uint32_t) * 2 * starts[FPI_FORMS];
+}
+
+static bool cells_fit(const fpi_segment *segment) {
+    const fpi_section *sections = segment->sections, *cells = &sections[FPI_CELL_STARTS];
+    size_t size = fpi_cell_size(segment->print_count), count = 0;
+    for (size_t word = 0; word < FPI_CELL_WORDS; word++) {
+        if (((const uint32_t *)sections[FPI_CELL_RANKS].bytes)[word] != count)
+            return false;
+        count += (size_t)__builtin_popcountll(((const uint64_t *)sections[FPI_CELL_BITS].bytes)[word]);
+    }
+    if (cells->size != (count + 1) * size)
+        return false;
+    for (const uint8_t *cell = cells->bytes; cell < cells->bytes + count * size; cell += size)
+        if (*(const uint32_t *)cell >= *(const uint32_t *)(cell + size))
+            return false;
+    return true;
+}
+
+static fpi_status validate(const fpi_host *host, const void *model, const fpi_segment *segment,
+                           uint32_t deep, fpi_error *error) {
+    (void)host, (void)model;
+    if (!directory_fits(segment) || (deep && !cells_fit(segment)))
+        return fpi_fail(error, FPI_ERROR_DAMAGED, "the triplet directory does not fit its postings");
+    return FPI_OK;
+}
+
+static fpi_status prepare(const fpi_host *host, const void *model, const fpi_probe *probe,
+                          void **query, fpi_error *error) {
+    (void)model;
+    if (!*query)
+        *query = fpi_host_zeroed(host, sizeof(lookup), error);
+    lookup *own = *query;
+    if (!own)
+        return FPI_ERROR_MEMORY;
+    own->kernels = fpi_triplet_scan_kernels_for(host->simd_level);
+    FPI_TRY(fpi_plan_probes(host, probe, &own->plan, error));
+    if (!own->plan.voters.size)
+        return fpi_fail(error, FPI_ERROR_UNSEARCHABLE, "the query's minutiae lie too far apart or too close together to be looked up; the exhaustive effort can still search for it");
+    return FPI_OK;
+}
+
+static void vote(void *argument, const fpi_segment *segment, size_t first, size_t end,
+                 fpi_ballot *ballot, uint32_t worker) {
+    (void)worker;
+    const lookup *own = argument;
+    own->kernels->vote(&own->plan, segment, first, end, ballot);
+}
+
+static fpi_status search(const fpi_host *host, const void *model, void *query,
+                         const fpi_gallery *gallery, uint32_t wanted, const fpi_hit **hits,
+                         size_t *hit_count, fpi_error *error) {
+    (void)model;
+    lookup *own = query;
+    fpi_poll poll = {.voter_count = own->plan.voters.size / sizeof(fpi_voter),
+                     .vote = vote,
+                     .argument = own,
+                     .shift_tolerance = (int)TUNE(STOL, 30),
+                     .turn_tolerance = (int)TUNE(TTOL, 20)};
+    return fpi_votes_collect(host, &own->box, &poll, gallery, wanted, hits, hit_count, error);
+}
+
+static void release_query(const fpi_host *host, void *query) {
+    lookup *own = query;
+    fpi_votes_release(host, own->box);
+    fpi_buffer_release(host, &own->plan.voters);
+    fpi_buffer_release(host, &own->plan.probes);
+    host->release(host, own);
+}
+
+const fpi_backend fpi_triplet_tuned_backend = {
+    .size = sizeof(fpi_backend),
+    .version = 1,
+    .name = "triplet-hash",
+    .profile = "default",
+    .max_segment_prints = FPI_VOTE_SEGMENT_PRINTS,
+    .build_cost = fpi_tuned_triplet_cost,
+    .train = train,
+    .load = load,
+    .unload = unload,
+    .build = fpi_tuned_triplet_build,
+    .validate = validate,
+    .prepare = prepare,
+    .search = search,
+    .release_query = release_query,
+};

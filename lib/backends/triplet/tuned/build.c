@@ -1,0 +1,265 @@
+/* Two sorts, each within the cache: a batch of prints by form, then each form by cell and sector. */
+#include "backends/triplet/tuned/build.h"
+
+#include "backends/triplet/tuned/layout.h"
+#include "backends/votes.h"
+#include "core/error.h"
+#include "core/tune.h"
+#include "print/geometry.h"
+
+#include <string.h>
+
+#define TRIANGLES_PER_PRINT ((uint32_t)TUNE(GT, 760))
+enum { BATCH_PRINTS = 128, BATCHES_PER_REPORT = 64, FORMS_PER_WORKER = 4, SORT_KEYS = FPI_FORM_CELLS * FPI_SECTORS };
+
+typedef struct __attribute__((packed)) posting {
+    uint32_t detail, place;
+    uint16_t key; /* the cell, then the sector */
+} posting;
+
+typedef struct batch {
+    posting *postings;
+    uint32_t form_starts[FPI_FORMS + 1];
+} batch;
+
+typedef struct workspace {
+    fpi_triangle_scratch triangles;
+    fpi_buffer postings, forms;
+    uint32_t starts[SORT_KEYS + 1];
+} workspace;
+
+/* One form, sorted and waiting to be written. */
+typedef struct sorted_form {
+    fpi_buffer words, cells;
+} sorted_form;
+
+typedef struct builder {
+    const fpi_host *host;
+    const fpi_print_source *prints;
+    workspace *workspaces;
+    batch *batches;
+    size_t batch_count, first;
+    sorted_form *sorted;
+    uint32_t form_starts[FPI_FORMS + 1];
+    uint64_t cell_bits[FPI_CELL_WORDS];
+    uint32_t cell_ranks[FPI_CELL_WORDS];
+    fpi_buffer cells;
+    fpi_failure failure;
+} builder;
+
+size_t fpi_tuned_triplet_cost(const void *model, const fpi_print_view *print) {
+    (void)model;
+    size_t n = print->minutia_count;
+    /* Beside the postings there are the cells and the forms being sorted. */
+    return FPI_MIN(n * n * n / 6, TRIANGLES_PER_PRINT) * (sizeof(posting) + 1) + 64;
+}
+
+static fpi_shape standing_shape(const fpi_marks *marks, fpi_corners corners) {
+    int a = corners.marks[0], b = corners.marks[1], c = corners.marks[2];
+    int ab_x = marks->x[b] - marks->x[a], ab_y = marks->y[b] - marks->y[a];
+    int ac_x = marks->x[c] - marks->x[a], ac_y = marks->y[c] - marks->y[a];
+    int ab = ab_x * ab_x + ab_y * ab_y, ac = ac_x * ac_x + ac_y * ac_y;
+    int bc = ab + ac - 2 * (ab_x * ac_x + ab_y * ac_y);
+    int apex = ab >= FPI_MAX(ac, bc) ? 2 : ac >= bc ? 1 : 0;
+    int step = ac_x * ab_y - ac_y * ab_x >= 0 ? 1 : 2;
+    return fpi_measure_triangle(marks, corners.marks[(apex + step) % 3],
+                                corners.marks[(apex + 2 * step) % 3], corners.marks[apex]);
+}
+
+static size_t post_print(const builder *job, uint32_t number, fpi_triangle_scratch *scratch,
+                         posting *postings, uint16_t *forms) {
+    fpi_print_view print;
+    job->prints->get(job->prints, number, &print);
+    const fpi_marks *marks = &scratch->marks;
+    fpi_marks_kernels_for(job->host->simd_level)->prepare(&print, fpi_impression_is_latent(print.impression), &scratch->preparing, &scratch->marks);
+    uint32_t triangles = fpi_choose_triangles(scratch, TRIANGLES_PER_PRINT, true);
+    size_t count = 0;
+    for (uint32_t i = 0; i < triangles; i++) {
+        const uint8_t *corners = scratch->pool[i].marks;
+        fpi_shape shape = standing_shape(marks, scratch->pool[i]);
+        const int *measures = shape.measures;
+        int form = fpi_form_of(measures[FPI_BASE] >> 4, measures[FPI_APEX_ALONG] >> 4, measures[FPI_APEX_ACROSS] >> 4);
+        if (form < 0 || !fpi_vote_reaches(shape.x, shape.y))
+            continue;
+        int crowding = marks->crowding[corners[0]] + marks->crowding[corners[1]] + marks->crowding[corners[2]];
+        uint32_t cell = 0, detail = (uint32_t)shape.direction / 2 << FPI_DETAIL_DIRECTION_SHIFT |
+                 (uint32_t)FPI_CLAMP((crowding - (int)TUNE(GC0, 80)) / (int)TUNE(GC1, 24), 0, 7) << FPI_DETAIL_CROWDING_SHIFT;
+        for (int k = 0; k < 3; k++) {
+            uint32_t length = (uint32_t)measures[k], angle = (uint32_t)measures[FPI_FIRST_ANGLE + k];
+            detail |= (length % FPI_BIN / 2 | angle % FPI_BIN / 2 << 3) << 8 * k;
+            cell = cell * 16 + angle / FPI_BIN;
+        }
+        forms[count] = (uint16_t)form;
+        postings[count++] = (posting){detail, fpi_vote_place(number, shape.x, shape.y),
+                                      (uint16_t)(cell * FPI_SECTORS + fpi_sector_of(shape.direction))};
+    }
+    return count;
+}
+
+static fpi_status fill_batch(const builder *job, size_t number, workspace *space, fpi_error *error) {
+    size_t most = (size_t)BATCH_PRINTS * TRIANGLES_PER_PRINT, count = 0;
+    FPI_TRY(fpi_buffer_reserve(job->host, &space->postings, most * sizeof(posting), error));
+    FPI_TRY(fpi_buffer_reserve(job->host, &space->forms, most * sizeof(uint16_t), error));
+    posting *postings = space->postings.data;
+    uint16_t *forms = space->forms.data;
+    uint32_t first = (uint32_t)number * BATCH_PRINTS;
+    for (uint32_t print = first; print < FPI_MIN(first + BATCH_PRINTS, job->prints->count); print++)
+        count += post_print(job, print, &space->triangles, postings + count, forms + count);
+
+    batch *filled = &job->batches[number];
+    filled->postings = job->host->allocate(job->host, count * sizeof(posting), error);
+    if (!filled->postings)
+        return FPI_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        filled->form_starts[forms[i]]++;
+    for (size_t form = 0; form < FPI_FORMS; form++)
+        filled->form_starts[form + 1] += filled->form_starts[form];
+    while (count--)
+        filled->postings[--filled->form_starts[forms[count]]] = postings[count];
+    return FPI_OK;
+}
+
+static void batch_task(void *argument, size_t item, uint32_t worker) {
+    builder *job = argument;
+    fpi_error error;
+    if (fill_batch(job, job->first + item, &job->workspaces[worker], &error) != FPI_OK)
+        fpi_failure_record(&job->failure, &error);
+}
+
+static fpi_status list_cells(builder *job, size_t form, const uint32_t *starts, fpi_buffer *cells,
+                             fpi_error *error) {
+    for (size_t cell = 0; cell < FPI_FORM_CELLS; cell++, starts += FPI_SECTORS) {
+        uint64_t length = starts[FPI_SECTORS] - starts[0];
+        if (!length)
+            continue;
+        fpi_sectored_cell entry = {.start = job->form_starts[form] + starts[0]};
+        for (size_t sector = 1; sector < FPI_SECTORS; sector++)
+            entry.sectors[sector - 1] = (uint8_t)FPI_MIN((uint64_t)(starts[sector] - starts[0]) * 256 / length, 255);
+        job->cell_bits[(form * FPI_FORM_CELLS + cell) / 64] |= (uint64_t)1 << cell % 64;
+        FPI_TRY(fpi_buffer_append(job->host, cells, &entry, fpi_cell_size(job->prints->count), error));
+    }
+    return FPI_OK;
+}
+
+static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_form *sorted,
+                            fpi_error *error) {
+    size_t count = job->form_starts[form + 1] - job->form_starts[form];
+    sorted->words.size = sorted->cells.size = 0;
+    if (!count)
+        return FPI_OK;
+    const batch *end = job->batches + job->batch_count;
+    memset(starts, 0, (SORT_KEYS + 1) * sizeof *starts);
+    for (const batch *from = job->batches; from < end; from++)
+        for (uint32_t i = from->form_starts[form]; i < from->form_starts[form + 1]; i++)
+            starts[from->postings[i].key + 1]++;
+    for (size_t key = 0; key < SORT_KEYS; key++)
+        starts[key + 1] += starts[key];
+    FPI_TRY(list_cells(job, form, starts, &sorted->cells, error));
+    FPI_TRY(fpi_buffer_reserve(job->host, &sorted->words, 2 * count * sizeof(uint32_t), error));
+    sorted->words.size = 2 * count * sizeof(uint32_t);
+    uint32_t *details = sorted->words.data, *places = details + count;
+    for (const batch *from = job->batches; from < end; from++) {
+        const posting *last = from->postings + from->form_starts[form + 1];
+        for (const posting *next = from->postings + from->form_starts[form]; next < last; next++) {
+            uint32_t place = starts[next->key]++;
+            details[place] = next->detail;
+            places[place] = next->place;
+        }
+    }
+    return FPI_OK;
+}
+
+static void form_task(void *argument, size_t item, uint32_t worker) {
+    builder *job = argument;
+    fpi_error error;
+    if (sort_form(job, job->first + item, job->workspaces[worker].starts, &job->sorted[item], &error) != FPI_OK)
+        fpi_failure_record(&job->failure, &error);
+}
+
+static fpi_status gather_postings(builder *job, fpi_error *error) {
+    const fpi_host *host = job->host;
+    size_t step = FPI_MAX(BATCHES_PER_REPORT, (size_t)8 * host->workers);
+    for (job->first = 0; job->first < job->batch_count; job->first += step) {
+        FPI_TRY(host->progress(host, 0.7 * (double)job->first / (double)job->batch_count, error));
+        host->parallel_for(host, FPI_MIN(step, job->batch_count - job->first), batch_task, job);
+        FPI_TRY(fpi_failure_report(&job->failure, error));
+    }
+    for (size_t number = 0; number < job->batch_count; number++)
+        for (size_t form = 0; form <= FPI_FORMS; form++)
+            job->form_starts[form] += job->batches[number].form_starts[form];
+    return FPI_OK;
+}
+
+static fpi_status write_postings(builder *job, fpi_sink *sink, fpi_error *error) {
+    const fpi_host *host = job->host;
+    size_t step = (size_t)FORMS_PER_WORKER * host->workers;
+    for (job->first = 0; job->first < FPI_FORMS; job->first += step) {
+        size_t count = FPI_MIN(step, FPI_FORMS - job->first);
+        FPI_TRY(host->progress(host, 0.7 + 0.3 * (double)job->first / FPI_FORMS, error));
+        host->parallel_for(host, count, form_task, job);
+        FPI_TRY(fpi_failure_report(&job->failure, error));
+        for (const sorted_form *form = job->sorted; form < job->sorted + count; form++) {
+            FPI_TRY(sink->write(sink, form->words.data, form->words.size, error));
+            FPI_TRY(fpi_buffer_append(host, &job->cells, form->cells.data, form->cells.size, error));
+        }
+    }
+    return FPI_OK;
+}
+
+static fpi_status write_directory(builder *job, fpi_sink *sink, fpi_error *error) {
+    for (size_t word = 1; word < FPI_CELL_WORDS; word++)
+        job->cell_ranks[word] = job->cell_ranks[word - 1] + (uint32_t)__builtin_popcountll(job->cell_bits[word - 1]);
+    const fpi_section sections[] = {
+        {(const uint8_t *)job->form_starts, sizeof job->form_starts},
+        {(const uint8_t *)job->cell_bits, sizeof job->cell_bits},
+        {(const uint8_t *)job->cell_ranks, sizeof job->cell_ranks},
+        {job->cells.data, job->cells.size},
+    };
+    for (size_t i = 0; i < FPI_LENGTH(sections); i++) {
+        FPI_TRY(sink->next_section(sink, error));
+        FPI_TRY(sink->write(sink, sections[i].bytes, sections[i].size, error));
+    }
+    fpi_sectored_cell end = {.start = job->form_starts[FPI_FORMS]};
+    return sink->write(sink, &end, fpi_cell_size(job->prints->count), error);
+}
+
+static void release_builder(const fpi_host *host, builder *job) {
+    for (size_t i = 0; job->batches && i < job->batch_count; i++)
+        host->release(host, job->batches[i].postings);
+    for (size_t i = 0; job->workspaces && i < host->workers; i++) {
+        fpi_buffer_release(host, &job->workspaces[i].postings);
+        fpi_buffer_release(host, &job->workspaces[i].forms);
+    }
+    for (size_t i = 0; job->sorted && i < (size_t)FORMS_PER_WORKER * host->workers; i++) {
+        fpi_buffer_release(host, &job->sorted[i].words);
+        fpi_buffer_release(host, &job->sorted[i].cells);
+    }
+    fpi_buffer_release(host, &job->cells);
+    host->release(host, job->sorted);
+    host->release(host, job->workspaces);
+    host->release(host, job->batches);
+    host->release(host, job);
+}
+
+fpi_status fpi_tuned_triplet_build(const fpi_host *host, const void *model,
+                                   const fpi_print_source *prints, fpi_sink *sink, fpi_error *error) {
+    (void)model;
+    builder *job = fpi_host_zeroed(host, sizeof *job, error);
+    if (!job)
+        return FPI_ERROR_MEMORY;
+    job->host = host;
+    job->prints = prints;
+    job->batch_count = (prints->count + BATCH_PRINTS - 1) / BATCH_PRINTS;
+    job->batches = fpi_host_zeroed(host, job->batch_count * sizeof(batch), error);
+    job->workspaces = fpi_host_zeroed(host, host->workers * sizeof(workspace), error);
+    job->sorted = fpi_host_zeroed(host, sizeof(sorted_form) * FORMS_PER_WORKER * host->workers, error);
+    fpi_status status = job->batches && job->workspaces && job->sorted ? FPI_OK : FPI_ERROR_MEMORY;
+    if (status == FPI_OK)
+        status = gather_postings(job, error);
+    if (status == FPI_OK)
+        status = write_postings(job, sink, error);
+    if (status == FPI_OK)
+        status = write_directory(job, sink, error);
+    release_builder(host, job);
+    return status;
+}

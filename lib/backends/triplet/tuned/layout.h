@@ -1,0 +1,57 @@
+/*
+ * The sections. Each measure of a triangle falls in a bin of 16 units. The three length bins make a
+ * form, the three angle bins a cell of that form, and a posting keeps the rest.
+ */
+#ifndef FPI_TRIPLET_TUNED_LAYOUT_H
+#define FPI_TRIPLET_TUNED_LAYOUT_H
+
+#include "backends/triplet/tuned/triangles.h"
+
+enum {
+    FPI_POSTINGS,    /* for each form, its postings' details and then their places */
+    FPI_FORM_STARTS, /* FPI_FORMS + 1 posting numbers */
+    FPI_CELL_BITS,   /* a bit for each cell that has postings */
+    FPI_CELL_RANKS,  /* for each word of those, the bits set before it */
+    FPI_CELL_STARTS, /* for each such cell and the end, a posting number and perhaps sector starts */
+    FPI_TUNED_SECTIONS
+};
+
+enum {
+    FPI_BIN = 16,
+    FPI_BASE_BINS = 14,
+    FPI_FORMS = 1064,
+    FPI_FORM_CELLS = 4096,
+    FPI_CELL_WORDS = FPI_FORMS * FPI_FORM_CELLS / 64,
+    FPI_SECTORS = 13,         /* of the base's direction, by which a cell's postings are ordered */
+    FPI_SECTORED_PRINTS = 8192 /* from this size on, a segment records where sectors start */
+};
+
+typedef struct fpi_sectored_cell {
+    uint32_t start;
+    uint8_t sectors[FPI_SECTORS - 1]; /* starts, in 256ths of the cell's postings, rounded down */
+} fpi_sectored_cell;
+
+static inline size_t fpi_cell_size(uint32_t print_count) {
+    return print_count >= FPI_SECTORED_PRINTS ? sizeof(fpi_sectored_cell) : sizeof(uint32_t);
+}
+
+/* The form of these bins, or -1 if no triangle with its longest side as base has them. */
+static inline int fpi_form_of(int base, int along, int across) {
+    int half_width = base / 2 + 1;
+    if (base < 0 || base >= FPI_BASE_BINS || along < -half_width || along >= half_width || across < 0 || across > base)
+        return -1;
+    static const uint16_t firsts[FPI_BASE_BINS] = {0, 2, 6, 18, 34, 64, 100, 156, 220, 310, 410, 542, 686, 868};
+    return firsts[base] + across * 2 * half_width + along + half_width;
+}
+
+/*
+ * A posting's detail. Bytes 0 to 2 hold a length's place in its bin (bits 0 to 2) and an angle's
+ * (bits 3 to 5). Bits 22 to 24 are the corners' crowding, and the top 7 the base's direction.
+ */
+enum { FPI_DETAIL_CROWDING_SHIFT = 22, FPI_DETAIL_DIRECTION_SHIFT = 25 };
+
+static inline uint32_t fpi_sector_of(uint32_t direction) {
+    return direction / 2 * FPI_SECTORS / 128;
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* The 1:1 checks, from cheap to full. Scores are log odds, in natural logarithms. */
+#ifndef FPI_MATCH_VERIFIER_H
+#define FPI_MATCH_VERIFIER_H
+
+#include "match/evidence.h"
+#include "match/seeds.h"
+#include "match/sketch.h"
+
+/* A prepared query. Threads share it, and it must not move. */
+typedef struct fpi_verifier {
+    uint32_t simd_level;
+    int rotation; /* the limit, in angle units */
+    fpi_marks marks;
+    fpi_sprout sprout;
+    fpi_stars stars;
+    fpi_stencil stencil;
+} fpi_verifier;
+
+/* One thread's working memory. It starts zeroed. */
+typedef struct fpi_verifier_scratch {
+    fpi_marks_scratch preparing;
+    fpi_marks marks;
+    fpi_stars stars;
+    fpi_growth growth;
+    fpi_evidence_scratch weighing;
+    float grown; /* the last comparison's score before it was weighed */
+} fpi_verifier_scratch;
+
+void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32_t simd_level,
+                          fpi_verifier_scratch *scratch);
+
+/* Needed before fpi_verifier_check, and only then. */
+void fpi_verifier_prepare_checks(fpi_verifier *verifier);
+
+/* Lays each sketch rigidly over the query as its hit says, and replaces the hit's score. */
+enum { FPI_MOST_CHECKS = 1024 };
+void fpi_verifier_check(const fpi_verifier *verifier, const fpi_sketch *const *sketches,
+                        const fpi_hit *hits, size_t count, float *scores);
+
+/* Grows one match from the hit's pose. */
+float fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *sketch, const fpi_hit *hit,
+                          fpi_verifier_scratch *scratch);
+
+/* The full comparison. It takes no hint, so its score depends on the two prints alone. */
+float fpi_verifier_compare(const fpi_verifier *verifier, const fpi_print_view *print,
+                           fpi_verifier_scratch *scratch);
+
+#endif

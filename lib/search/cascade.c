@@ -1,0 +1,189 @@
+#include "search/cascade.h"
+
+#include "core/error.h"
+#include "core/sort.h"
+#include "core/tune.h"
+#include "match/tables.h"
+#include "match/verifier.h"
+
+#include <float.h>
+
+enum { FOLLOWS_PER_TASK = 64, COMPARISONS_PER_TASK = 4, LOOKAHEAD = 2 };
+
+struct fpi_cascade {
+    fpi_verifier verifier;
+    bool checks_ready;
+    fpi_verifier_scratch *scratch; /* one for each worker */
+    fpi_buffer scores, keys, survivors;
+
+    const fpi_snapshot *snapshot;
+    const fpi_hit *hits;
+    size_t count;
+    fpi_failure failure;
+};
+
+#ifdef TUNING
+uint32_t debug_mate; int debug_rank[4]; fpi_hit debug_hit;
+#endif
+
+fpi_cascade_plan fpi_cascade_plan_for(const fpi_probe *probe, uint32_t effort, uint32_t top,
+                                      uint32_t gallery_size) {
+    (void)probe;
+    fpi_cascade_plan plan = {(uint32_t)(TUNE(N1, 0.3) * gallery_size), (uint32_t)(TUNE(N2, 0.015) * gallery_size), (uint32_t)TUNE(N3, 300), false};
+    plan.compared = FPI_MAX(plan.compared, top);
+    plan.followed = FPI_MAX(plan.followed, plan.compared);
+    plan.checked = FPI_MAX(plan.checked, plan.followed);
+    plan.compares_all = effort == FPI_EFFORT_EXHAUSTIVE || gallery_size <= plan.compared;
+    return plan;
+}
+
+fpi_status fpi_cascade_prepare(const fpi_host *host, fpi_cascade **kept, const fpi_probe *probe,
+                               fpi_error *error) {
+    if (!*kept)
+        *kept = fpi_host_zeroed(host, sizeof **kept, error);
+    fpi_cascade *cascade = *kept;
+    if (cascade && !cascade->scratch)
+        cascade->scratch = fpi_host_zeroed(host, host->workers * sizeof *cascade->scratch, error);
+    if (!cascade || !cascade->scratch)
+        return FPI_ERROR_MEMORY;
+    fpi_verifier_prepare(&cascade->verifier, probe, host->simd_level, cascade->scratch);
+    cascade->checks_ready = false;
+    return FPI_OK;
+}
+
+void fpi_cascade_release(const fpi_host *host, fpi_cascade *cascade) {
+    if (!cascade)
+        return;
+    fpi_buffer_release(host, &cascade->scores);
+    fpi_buffer_release(host, &cascade->keys);
+    fpi_buffer_release(host, &cascade->survivors);
+    host->release(host, cascade->scratch);
+    host->release(host, cascade);
+}
+
+static size_t find_sketches(const fpi_cascade *cascade, size_t first, size_t most,
+                            const fpi_sketch **sketches) {
+    const fpi_gallery *tables = fpi_snapshot_verifier_gallery(cascade->snapshot);
+    size_t count = FPI_MIN(cascade->count - first, most);
+    uint32_t segment = 0;
+    for (size_t i = 0; i < count; i++)
+        sketches[i] = fpi_sketch_at(tables, cascade->hits[first + i].slot, &segment);
+    return count;
+}
+
+static void check_task(void *argument, size_t task, uint32_t worker) {
+    (void)worker;
+    fpi_cascade *cascade = argument;
+    const fpi_sketch *sketches[FPI_MOST_CHECKS];
+    size_t first = task * FPI_MOST_CHECKS;
+    size_t count = find_sketches(cascade, first, FPI_MOST_CHECKS, sketches);
+    fpi_verifier_check(&cascade->verifier, sketches, cascade->hits + first, count,
+                       (float *)cascade->scores.data + first);
+}
+
+static void follow_task(void *argument, size_t task, uint32_t worker) {
+    fpi_cascade *cascade = argument;
+    const fpi_sketch *sketches[FOLLOWS_PER_TASK];
+    size_t first = task * FOLLOWS_PER_TASK;
+    size_t count = find_sketches(cascade, first, FOLLOWS_PER_TASK, sketches);
+    float *scores = (float *)cascade->scores.data + first;
+    for (size_t i = 0; i < count; i++) {
+        for (int mark = 0; i + 1 < count && mark < FPI_SKETCH_MARKS; mark += 16)
+            __builtin_prefetch(sketches[i + 1]->marks + mark);
+        scores[i] = fpi_verifier_follow(&cascade->verifier, sketches[i], &cascade->hits[first + i],
+                                        &cascade->scratch[worker]) + TUNE(RW, 0) * (float)cascade->hits[first + i].score;
+    }
+}
+
+static void compare_task(void *argument, size_t task, uint32_t worker) {
+    fpi_cascade *cascade = argument;
+    size_t first = task * COMPARISONS_PER_TASK;
+    float *scores = cascade->scores.data;
+    for (size_t i = first; i < FPI_MIN(first + COMPARISONS_PER_TASK, cascade->count); i++) {
+        fpi_print_view print;
+        fpi_error error;
+        if (fpi_snapshot_print(cascade->snapshot, cascade->hits[i].slot, &print, &error) != FPI_OK) {
+            fpi_failure_record(&cascade->failure, &error);
+            return;
+        }
+        scores[i] = fpi_verifier_compare(&cascade->verifier, &print, &cascade->scratch[worker]);
+    }
+}
+
+/* Keeps the best `wanted` hits and their ties, with their new scores. Rejected ones go. */
+static fpi_status keep_best(const fpi_host *host, fpi_cascade *cascade, size_t wanted,
+                            fpi_error *error) {
+    const float *scores = cascade->scores.data;
+    uint64_t last = fpi_best_first(-FLT_MAX);
+    if (wanted < cascade->count) {
+        FPI_TRY(fpi_buffer_reserve(host, &cascade->keys, cascade->count * sizeof(uint64_t), error));
+        uint64_t *keys = cascade->keys.data;
+        for (size_t i = 0; i < cascade->count; i++)
+            keys[i] = fpi_best_first(scores[i]);
+        uint64_t cut = fpi_select(keys, cascade->count, wanted - 1);
+        last = FPI_MIN(last, cut);
+    }
+    if (cascade->hits != cascade->survivors.data)
+        FPI_TRY(fpi_buffer_reserve(host, &cascade->survivors, cascade->count * sizeof(fpi_hit), error));
+    fpi_hit *survivors = cascade->survivors.data;
+    size_t kept = 0;
+    for (size_t i = 0; i < cascade->count; i++) {
+        if (fpi_best_first(scores[i]) > last)
+            continue;
+        survivors[kept] = cascade->hits[i];
+        survivors[kept++].score = scores[i];
+    }
+    cascade->hits = survivors;
+    cascade->count = kept;
+    return FPI_OK;
+}
+
+static fpi_status run_stage(const fpi_host *host, fpi_cascade *cascade, fpi_task_fn task,
+                            size_t per_task, size_t wanted, fpi_error *error) {
+    FPI_TRY(fpi_buffer_reserve(host, &cascade->scores, cascade->count * sizeof(float), error));
+    host->parallel_for(host, (cascade->count + per_task - 1) / per_task, task, cascade);
+    FPI_TRY(fpi_failure_report(&cascade->failure, error));
+#ifdef TUNING
+    const float *sc = cascade->scores.data;
+    for (size_t i = 0; i < cascade->count; i++) if (cascade->hits[i].slot == debug_mate) {
+        int r = 0, v = 0; for (size_t j = 0; j < cascade->count; j++) r += sc[j] >= sc[i], v += cascade->hits[j].score >= cascade->hits[i].score;
+        debug_rank[task == check_task ? 1 : task == follow_task ? 2 : 3] = r;
+        if (task == check_task) debug_rank[0] = v, debug_hit = cascade->hits[i];
+    }
+#endif
+    return keep_best(host, cascade, wanted, error);
+}
+
+static fpi_status list_everyone(const fpi_host *host, fpi_cascade *cascade, fpi_error *error) {
+    const fpi_gallery *gallery = fpi_snapshot_gallery(cascade->snapshot);
+    FPI_TRY(fpi_buffer_reserve(host, &cascade->survivors, gallery->slot_count * sizeof(fpi_hit), error));
+    fpi_hit *hits = cascade->survivors.data;
+    cascade->hits = hits;
+    cascade->count = 0;
+    for (uint32_t slot = 0; slot < gallery->slot_count; slot++)
+        if (!gallery->eligible || gallery->eligible[slot / 64] >> slot % 64 & 1)
+            hits[cascade->count++] = (fpi_hit){.slot = slot};
+    return FPI_OK;
+}
+
+fpi_status fpi_cascade_run(const fpi_host *host, fpi_cascade *cascade, const fpi_snapshot *snapshot,
+                           const fpi_cascade_plan *plan, const fpi_hit **hits, size_t *count,
+                           fpi_error *error) {
+    cascade->snapshot = snapshot;
+    cascade->failure.failed = false;
+    if (plan->compares_all) {
+        FPI_TRY(list_everyone(host, cascade, error));
+    } else {
+        cascade->hits = *hits;
+        cascade->count = *count;
+        if (!cascade->checks_ready)
+            fpi_verifier_prepare_checks(&cascade->verifier);
+        cascade->checks_ready = true;
+        FPI_TRY(run_stage(host, cascade, check_task, FPI_MOST_CHECKS, plan->followed, error));
+        FPI_TRY(run_stage(host, cascade, follow_task, FOLLOWS_PER_TASK, plan->compared, error));
+    }
+    FPI_TRY(run_stage(host, cascade, compare_task, COMPARISONS_PER_TASK, SIZE_MAX, error));
+    *hits = cascade->hits;
+    *count = cascade->count;
+    return FPI_OK;
+}
