@@ -2,6 +2,7 @@
 #include "print/prints.h"
 
 #include <math.h>
+#include <string.h>
 
 static const fpi_minutia TRIANGLE[] = {
     {10.4F, -20.6F, -90, 80, FPI_MINUTIA_ENDING, 0},
@@ -19,7 +20,7 @@ START_TEST(minutiae_are_kept_and_rounded) {
     ck_assert_uint_eq(count, 3);
     ck_assert(kept[0].x == 10.4F && kept[0].angle == 270 && kept[1].angle == 0);
     const fpi_point rounded[] = {{10, -21, 49152, 80, 1}, {51, 20, 0, 0, 2}, {30, 90, 0, 100, 0}};
-    ck_assert_mem_eq(fpi_prints_view(prints, 0).minutiae, rounded, sizeof rounded);
+    ck_assert_int_eq(memcmp(fpi_prints_view(prints, 0).minutiae, rounded, sizeof rounded), 0);
     ck_assert_uint_eq(fpi_prints_get(prints, 0, FPI_ATTRIBUTE_IMPRESSION), FPI_IMPRESSION_UNKNOWN);
     ck_assert_ptr_null(fpi_prints_minutiae(prints, 1, &count));
     ck_assert_uint_eq(count, 0);
@@ -108,11 +109,11 @@ START_TEST(extras_replace_those_of_the_last_print_only) {
     fpi_prints *prints = prints_with_extras();
     fpi_print_view first = fpi_prints_view(prints, 0), last = fpi_prints_view(prints, 1);
     ck_assert(first.ridge_count_count == 2 && last.ridge_count_count == 1);
-    ck_assert_mem_eq(first.ridge_counts, COUNTS, sizeof COUNTS);
-    ck_assert_mem_eq(last.ridge_counts, COUNTS + 1, sizeof *COUNTS);
+    ck_assert_int_eq(memcmp(first.ridge_counts, COUNTS, sizeof COUNTS), 0);
+    ck_assert_int_eq(memcmp(last.ridge_counts, COUNTS + 1, sizeof *COUNTS), 0);
     const fpi_point cores[] = {{5, 6, 32768, 0, 1}, {7, 8, 0, 0, 0}};
     ck_assert_uint_eq(last.core_count, 2);
-    ck_assert_mem_eq(last.cores, cores, sizeof cores);
+    ck_assert_int_eq(memcmp(last.cores, cores, sizeof cores), 0);
     fpi_prints_release(prints);
 }
 END_TEST

@@ -180,7 +180,7 @@ START_TEST(cores_are_read_as_far_as_they_go) {
     const fpi_point expected[] = {{5, 6, 0, 0, 0}, {256, 8, 16384, 0, 1}};
     fpi_print_view view = view_with(area, sizeof area);
     ck_assert_uint_eq(view.core_count, 2);
-    ck_assert_mem_eq(view.cores, expected, sizeof expected);
+    ck_assert_int_eq(memcmp(view.cores, expected, sizeof expected), 0);
 }
 END_TEST
 
@@ -259,7 +259,8 @@ START_TEST(public_samples_give_their_cores_and_ridge_counts) {
     ck_assert_uint_eq(fpi_prints_view(prints, 1).ridge_count_count, 2);
     fpi_print_view last = fpi_prints_view(prints, 3);
     ck_assert_uint_eq(last.core_count, 2);
-    ck_assert_mem_eq(last.cores, (&(fpi_point){150, 250, 90 << 8, 0, 1}), sizeof(fpi_point));
+    ck_assert_int_eq(memcmp(last.cores, (&(fpi_point){150, 250, 90 << 8, 0, 1}), sizeof(fpi_point)),
+                     0);
 }
 END_TEST
 
