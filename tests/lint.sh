@@ -3,16 +3,16 @@
 
 install_linters() {
     local tool
-    for tool in clang-format clang-tidy doxygen mypy shellcheck git; do
+    for tool in clang-format clang-tidy doxygen mypy shellcheck; do
         need "$tool" "$tool" --version
     done
     install_missing
     ruff --version >/dev/null 2>&1 || install_from_pypi "$1" ruff==0.17.8
 }
 
-# The project's files that match the patterns, committed or not.
+# The project's files that pass the tests, which are find's.
 sources() {
-    git ls-files --cached --others --exclude-standard -- "$@" | xargs ls -d 2>/dev/null
+    find . \( -path './build*' -o -path './.git' \) -prune -o -type f \( "$@" \) -print
 }
 
 lint() {
@@ -21,7 +21,7 @@ lint() {
 
 # Takes each source's flags from the release build; kernels are checked at every SIMD level.
 tidy() {
-    sources '*.c' | xargs -P "$(nproc)" -n 4 clang-tidy -p "$builds/release" --quiet
+    sources -name '*.c' | xargs -P "$(nproc)" -n 4 clang-tidy -p "$builds/release" --quiet
 }
 
 document() {
@@ -30,9 +30,9 @@ document() {
 
 run_lint() {
     local c_files python_tools scripts
-    mapfile -t c_files < <(sources '*.c' '*.h')
-    mapfile -t python_tools < <(sources '*.py' ':!:tests/cli' ':!:*/test_*.py')
-    mapfile -t scripts < <(sources '*.sh' '*/run' examples/demo)
+    mapfile -t c_files < <(sources -name '*.[ch]')
+    mapfile -t python_tools < <(sources -name '*.py' ! -name 'test_*' ! -path './tests/cli/*')
+    mapfile -t scripts < <(sources -name '*.sh' -o -name run -o -name demo)
     lint clang-format --dry-run --Werror "${c_files[@]}"
     if configure release; then lint tidy; fi
     lint ruff check --no-cache

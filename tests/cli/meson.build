@@ -1,4 +1,9 @@
-foreach name : ['build', 'dump', 'eval', 'real', 'search', 'usage']
+names = ['build', 'dump', 'eval', 'search', 'usage']
+if get_option('b_sanitize') != 'thread' # accuracy is slow to measure there, and meets no new race
+  names += 'real'
+endif
+
+foreach name : names
   test(
     'cli_' + name, python,
     args: [run_unittest, files('test_' + name + '.py')],
