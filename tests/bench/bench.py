@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-
 from folder import Folder, Queries
 from library import Candidates, Library, Search
+from numpy.typing import NDArray
 
 METHODS = {
     "default": [],

@@ -42,7 +42,9 @@ class Library:
         self.calls.fpi_results_count.restype = c_size_t
         self.calls.fpi_results_ids.restype = ctypes.POINTER(c_uint64)
         self.calls.fpi_results_scores.restype = ctypes.POINTER(c_double)
-        self.contexts = {threads: self.create("context_create", None, threads) for threads in (1, 2)}
+        self.contexts = {
+            threads: self.create("context_create", None, threads) for threads in (1, 2)
+        }
         self.indexes: dict[tuple[Path, int], c_void_p] = {}
 
     def call(self, name: str, *arguments: object) -> None:
@@ -89,7 +91,9 @@ class Library:
         self.calls.fpi_options_release(options)
         return query
 
-    def search_one(self, index: c_void_p, query: c_void_p, prints: c_void_p, number: int) -> c_void_p:
+    def search_one(
+        self, index: c_void_p, query: c_void_p, prints: c_void_p, number: int
+    ) -> c_void_p:
         try:
             self.call("query_set_print", query, prints, c_size_t(number))
             return self.create("search", index, query)
@@ -103,7 +107,9 @@ class Library:
         self.calls.fpi_results_release(results)
         return Candidates(np.array(ids, dtype=np.int64), np.array(scores))
 
-    def search(self, path: Path, records: list[bytes], how: Search) -> tuple[list[Candidates], float]:
+    def search(
+        self, path: Path, records: list[bytes], how: Search
+    ) -> tuple[list[Candidates], float]:
         """Searches one query at a time. Returns the lists, and the mean milliseconds."""
         context, index = self.contexts[how.threads], self.warm_index(path, how.threads)
         prints, query = self.read_prints(context, records), self.new_query(context, how)

@@ -78,7 +78,9 @@ def main() -> None:
         # Indexes of different galleries never meet, so --reuse cannot take the wrong one.
         work = (arguments.work or Path(temporary)) / folder.label()
         work.mkdir(parents=True, exist_ok=True)
-        bench = Bench(library, folder, arguments.build, work, arguments.reuse, arguments.peer_prints)
+        bench = Bench(
+            library, folder, arguments.build, work, arguments.reuse, arguments.peer_prints
+        )
         for name in arguments.sections or ["default"]:
             print(f"## {name}\n\n{SECTIONS[name].__doc__}\n", flush=True)
             SECTIONS[name](bench)

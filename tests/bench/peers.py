@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-
 from bench import Bench, Outcome, print_table, run_program
 from folder import Folder, minutiae_of, read_records, with_minutiae
 from library import EFFORTS, Candidates, Search
@@ -39,7 +39,9 @@ def write_best_minutiae(source: Path, target: Path, most: int) -> Path:
 
 def run_sourceafis(folder: Folder, name: str, most_minutiae: int, jars: Path) -> Outcome:
     files = [
-        write_best_minutiae(folder.path / f"{stem}.iso", folder.path / f"best-{stem}.iso", most_minutiae)
+        write_best_minutiae(
+            folder.path / f"{stem}.iso", folder.path / f"best-{stem}.iso", most_minutiae
+        )
         for stem in ("gallery", name)
     ]
     output = run_program("java", "-cp", jars / "*", HERE / "SourceAfisPeer.java", *files)
@@ -72,8 +74,7 @@ def sourceafis(bench: Bench) -> None:
 
 def faiss(bench: Bench) -> None:
     """Faiss's binary indexes and mcc-cluster, on the same cylinder codes of latents."""
-    import faiss_peer  # needs Faiss, which only this section installs
-
+    faiss_peer = import_module("faiss_peer")  # needs Faiss, which only this section installs
     folder = peer_folder(bench, FAISS_PRINTS)
 
     def rows() -> Iterator[list[str]]:

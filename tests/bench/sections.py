@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-
 from bench import Bench, Outcome, percent, print_table
 from folder import Folder, evenly
 from library import Search
