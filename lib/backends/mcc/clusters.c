@@ -1,9 +1,6 @@
 #include "backends/mcc/clusters.h"
 
 #include "core/buffer.h"
-#include "core/error.h"
-
-#include <string.h>
 
 enum { HALF_TILE = FPI_CLUSTER_TILE / 2, HEAD_BYTES = 64 };
 
@@ -41,44 +38,4 @@ void fpi_clusters_arrange(fpi_clusters *clusters) {
         }
         clusters->norms[cluster] = norm;
     }
-}
-
-static size_t size_of_settings(const fpi_setting_rule *rules) {
-    size_t count = 0;
-    while (rules[count].name)
-        count++;
-    return count * sizeof(uint32_t);
-}
-
-fpi_status fpi_clusters_save(const fpi_clusters *clusters, const fpi_setting_rule *rules,
-                             const uint32_t *settings, fpi_sink *sink, fpi_error *error) {
-    FPI_TRY(sink->write(sink, settings, size_of_settings(rules), error));
-    FPI_TRY(sink->write(sink, &clusters->count, sizeof clusters->count, error));
-    FPI_TRY(sink->write(sink, clusters->members, clusters->count * sizeof(uint32_t), error));
-    return sink->write(sink, clusters->centres, (size_t)clusters->count * clusters->bits, error);
-}
-
-fpi_status fpi_clusters_load(const fpi_host *host, fpi_section model, const fpi_setting_rule *rules,
-                             uint32_t *settings, uint32_t bits, fpi_clusters **clusters,
-                             fpi_error *error) {
-    uint32_t count = 0;
-    size_t setting_bytes = size_of_settings(rules), head = setting_bytes + sizeof count;
-    if (model.size >= head)
-        memcpy(&count, model.bytes + setting_bytes, sizeof count);
-    size_t member_bytes = count * sizeof(uint32_t), centre_bytes = (size_t)count * bits;
-    if (count == 0 || count > FPI_MOST_CLUSTERS || model.size != head + member_bytes + centre_bytes)
-        return fpi_fail(error, FPI_ERROR_DAMAGED,
-                        "the mcc-cluster model of %zu bytes does not hold its %u clusters",
-                        (size_t)model.size, count);
-    memcpy(settings, model.bytes, setting_bytes);
-    if (!fpi_settings_valid(rules, settings))
-        return fpi_fail(error, FPI_ERROR_DAMAGED,
-                        "the mcc-cluster model has a setting out of range");
-    *clusters = fpi_clusters_create(host, count, bits, error);
-    if (!*clusters)
-        return FPI_ERROR_MEMORY;
-    memcpy((*clusters)->members, model.bytes + head, member_bytes);
-    memcpy((*clusters)->centres, model.bytes + head + member_bytes, centre_bytes);
-    fpi_clusters_arrange(*clusters);
-    return FPI_OK;
 }

@@ -2,7 +2,6 @@
 #ifndef FPI_MCC_CLUSTERS_H
 #define FPI_MCC_CLUSTERS_H
 
-#include "backends/settings.h"
 #include "simd/level.h"
 
 enum {
@@ -38,13 +37,6 @@ fpi_clusters *fpi_clusters_create(const fpi_host *host, uint32_t count, uint32_t
 
 /* Brings the norms and the tiles up to date with the centres. */
 void fpi_clusters_arrange(fpi_clusters *clusters);
-
-/* A model is a 32-bit value for each setting, and then the clusters. */
-fpi_status fpi_clusters_save(const fpi_clusters *clusters, const fpi_setting_rule *rules,
-                             const uint32_t *settings, fpi_sink *sink, fpi_error *error);
-fpi_status fpi_clusters_load(const fpi_host *host, fpi_section model, const fpi_setting_rule *rules,
-                             uint32_t *settings, uint32_t bits, fpi_clusters **clusters,
-                             fpi_error *error);
 
 typedef struct fpi_kmeans_plan {
     uint32_t clusters, seed, rounds;

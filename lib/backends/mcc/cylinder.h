@@ -2,6 +2,7 @@
 #ifndef FPI_MCC_CYLINDER_H
 #define FPI_MCC_CYLINDER_H
 
+#include "backends/mcc/scene.h"
 #include "simd/level.h"
 
 #include <stdbool.h>
@@ -39,14 +40,6 @@ typedef struct fpi_encoder {
     float strength[FPI_DIRECTION_STEPS];
 } fpi_encoder;
 
-/* The minutiae that a print's cylinders are made from, and their convex hull. */
-typedef struct fpi_scene {
-    uint32_t count, hull_count;
-    fpi_point points[FPI_MAX_MINUTIAE];
-    float x[FPI_MAX_MINUTIAE], y[FPI_MAX_MINUTIAE];
-    uint16_t hull[FPI_MAX_MINUTIAE];
-} fpi_scene;
-
 /* Cell c of section s is bit c % 32 of code word s * section_words + c / 32. Invalid cells are 0.
  */
 typedef struct fpi_cylinder {
@@ -56,13 +49,6 @@ typedef struct fpi_cylinder {
 } fpi_cylinder;
 
 void fpi_encoder_init(fpi_encoder *encoder, const fpi_cylinder_shape *shape);
-
-/* For each quality, how many of the print's minutiae are better. None is better than unknown. */
-void fpi_quality_ranks(const fpi_print_view *print, uint32_t better[256]);
-
-/* Keeps the `most` best minutiae and all that tie with them, if of `least_quality` or unknown. */
-void fpi_scene_init(fpi_scene *scene, const fpi_print_view *print, uint32_t most,
-                    uint32_t least_quality);
 
 typedef struct fpi_cylinder_kernels {
     /* The cylinder of the scene's minutia `centre`. False if it is not valid. */

@@ -1,24 +1,9 @@
 /* Each cell has a lane to itself and takes its neighbours in order, so no width changes a bit. */
 #include "backends/mcc/cylinder.h"
 
-#include "core/buffer.h"
-#include "print/geometry.h"
-#include "simd/lanes.h"
+#include "backends/mcc/neighbours.h"
 
 enum { WORD_BITS = 32, DEVIATIONS_REACHED = 3 };
-
-typedef struct place {
-    float along, across;
-} place;
-
-typedef struct frame {
-    float x, y, cosine, sine;
-} frame;
-
-VECTOR_INLINE place place_in(frame origin, const fpi_scene *scene, uint32_t minutia) {
-    float dx = scene->x[minutia] - origin.x, dy = scene->y[minutia] - origin.y;
-    return (place){dx * origin.cosine - dy * origin.sine, dx * origin.sine + dy * origin.cosine};
-}
 
 /* exp(-x) for x in [0, 4.5], to 3 parts in 10,000. */
 VECTOR_INLINE vf32 falling_exp(vf32 x) {
@@ -56,22 +41,6 @@ static void add_neighbour(const fpi_encoder *encoder, place at, uint16_t turn,
             vf32_store(values, vf32_load(values) + spatial * strengths[s]);
         }
     }
-}
-
-static uint32_t find_neighbours(const fpi_scene *scene, uint32_t centre, float range,
-                                uint16_t *neighbours) {
-    uint32_t count = 0;
-    for (uint32_t first = 0; first < scene->count; first += LANES32) {
-        vf32 dx = vf32_load(scene->x + first) - scene->x[centre];
-        vf32 dy = vf32_load(scene->y + first) - scene->y[centre];
-        uint32_t near = vi32_bits(dx * dx + dy * dy <= range * range);
-        near &= (1U << FPI_MIN(scene->count - first, (uint32_t)LANES32)) - 1;
-        for (; near; near &= near - 1) {
-            neighbours[count] = (uint16_t)(first + (uint32_t)__builtin_ctz(near));
-            count += neighbours[count] != centre;
-        }
-    }
-    return count;
 }
 
 /* Marks the cells that are not strictly inside an edge, and those within the margin of it. */
@@ -131,7 +100,7 @@ static bool encode(const fpi_encoder *encoder, const fpi_scene *scene, uint32_t 
                    fpi_cylinder *cylinder) {
     const fpi_cylinder_shape *shape = &encoder->shape;
     uint16_t angle = scene->points[centre].angle, neighbours[FPI_MAX_MINUTIAE];
-    frame origin = {scene->x[centre], scene->y[centre], fpi_cosine(angle), fpi_sine(angle)};
+    frame origin = frame_of(scene, centre);
     float range = shape->radius + DEVIATIONS_REACHED * shape->space_deviation;
     uint32_t count = find_neighbours(scene, centre, range, neighbours);
     uint32_t valid = make_mask(encoder, scene, origin, cylinder->mask);

@@ -2,18 +2,15 @@
 #ifndef FPI_MCC_PAPER_H
 #define FPI_MCC_PAPER_H
 
+#include "backends/mcc/cylinder.h"
 #include "backends/mcc/postings.h"
 
 enum fpi_mcc_paper_setting {
-    MCC_CLUSTERS,
-    MCC_PRESET,
+    MCC_PRESET = MCC_SHARED_SETTINGS,
     MCC_MASKS,
     MCC_DIRECTION,
     MCC_UNMATCHABLE,
-    MCC_QUALITY,
-    MCC_MINUTIAE,
-    MCC_SEED,
-    MCC_SETTING_COUNT
+    MCC_QUALITY
 };
 
 enum {
@@ -35,14 +32,6 @@ typedef struct fpi_mcc_block {
     uint32_t print[MCC_BLOCK], angle[MCC_BLOCK];
 } fpi_mcc_block;
 
-typedef struct fpi_mcc_paper_model {
-    uint32_t settings[MCC_SETTING_COUNT];
-    fpi_clusters *clusters;
-    fpi_encoder encoder;
-} fpi_mcc_paper_model;
-
-extern const fpi_posting_format fpi_mcc_paper_format;
-
 /* When two cylinders can be compared, and the grade of those that cannot. */
 typedef struct fpi_mcc_rules {
     int32_t least_cells, most_turn, unmatchable_grade;
@@ -57,7 +46,7 @@ typedef struct fpi_mcc_paper_kernels {
 
 FPI_DECLARE_KERNELS(fpi_mcc_paper);
 
-fpi_status fpi_mcc_paper_prepare(const fpi_host *host, const void *model, const fpi_probe *probe,
+fpi_status fpi_mcc_paper_prepare(const fpi_host *host, const void *opaque, const fpi_probe *probe,
                                  void **query, fpi_error *error);
 fpi_status fpi_mcc_paper_search(const fpi_host *host, const void *model, void *query,
                                 const fpi_gallery *gallery, uint32_t wanted, const fpi_hit **hits,

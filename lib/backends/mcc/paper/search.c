@@ -47,7 +47,7 @@ typedef struct search {
 
 fpi_status fpi_mcc_paper_prepare(const fpi_host *host, const void *opaque, const fpi_probe *probe,
                                  void **query, fpi_error *error) {
-    const fpi_mcc_paper_model *model = opaque;
+    const fpi_mcc_model *model = opaque;
     if (!*query)
         *query = fpi_host_zeroed(host, sizeof(search), error);
     search *self = *query;
@@ -55,14 +55,15 @@ fpi_status fpi_mcc_paper_prepare(const fpi_host *host, const void *opaque, const
         return FPI_ERROR_MEMORY;
     FPI_TRY(fpi_buffer_reserve(host, &self->records,
                                probe->print->minutia_count * sizeof(fpi_mcc_record), error));
-    self->record_count = fpi_mcc_paper_format.encode(model, host->simd_level, probe->print, 0,
-                                                     &self->scene, self->records.data);
+    self->record_count = model->profile->encode(model, host->simd_level, probe->print, 0,
+                                                &self->scene, self->records.data);
     if (self->record_count == 0)
         return fpi_fail(error, FPI_ERROR_UNSEARCHABLE,
                         "the query is unsearchable: none of its minutiae has a valid cylinder");
     uint32_t degrees = FPI_MIN(model->settings[MCC_DIRECTION], probe->rotation + DIRECTION_NOISE);
+    const fpi_encoder *encoder = model->tables;
     /* In both presets minME equals minVC. */
-    float least_cells = model->encoder.shape.least_valid * (float)model->encoder.cell_count;
+    float least_cells = encoder->shape.least_valid * (float)encoder->cell_count;
     self->rules = (fpi_mcc_rules){.least_cells = (int32_t)ceilf(least_cells),
                                   .most_turn = (int32_t)FPI_DEGREES(degrees),
                                   .unmatchable_grade = (int32_t)model->settings[MCC_UNMATCHABLE]};
@@ -93,11 +94,11 @@ static void choose_buckets(void *argument, size_t number, uint32_t worker) {
     }
 }
 
-static uint32_t first_posting_from(const fpi_segment *segment, fpi_posting_run run,
+static uint32_t first_posting_from(const fpi_mcc_block *blocks, fpi_posting_run run,
                                    uint32_t print) {
     while (run.first < run.end) {
         uint32_t middle = run.first + (run.end - run.first) / 2;
-        if (fpi_mcc_paper_format.print_of(segment, middle) < print)
+        if (blocks[middle / MCC_BLOCK].print[middle % MCC_BLOCK] < print)
             run.first = middle + 1;
         else
             run.end = middle;
@@ -112,18 +113,17 @@ static void grade_tile(void *argument, size_t item, uint32_t worker) {
     const list *chosen = (const list *)self->lists.data + number;
     tile part = ((const tile *)self->tiles.data)[item / self->list_count];
     const fpi_segment *segment = part.segment;
+    const fpi_mcc_block *blocks = (const fpi_mcc_block *)segment->sections[1].bytes;
     uint16_t *best = grades_of(self, number) + segment->first_slot;
     memset(best + part.first, 0, (part.end - part.first) * sizeof *best);
     for (uint32_t i = 0; i < chosen->bucket_count; i++) {
         fpi_posting_run run =
             fpi_postings_run(segment, chosen->buckets[i], chosen->buckets[i] + 1U);
-        run.first = first_posting_from(segment, run, part.first);
-        run.end = first_posting_from(segment, run, part.end);
+        run.first = first_posting_from(blocks, run, part.first);
+        run.end = first_posting_from(blocks, run, part.end);
         if (run.first < run.end)
             fpi_mcc_paper_kernels_for(self->host->simd_level)
-                ->grade(self->round + number, self->rules,
-                        (const fpi_mcc_block *)segment->sections[1].bytes, run, part.first,
-                        part.end, best);
+                ->grade(self->round + number, self->rules, blocks, run, part.first, part.end, best);
     }
     const uint64_t *eligible = self->gallery->eligible;
     for (uint32_t print = part.first; eligible && print < part.end; print++) {
@@ -226,7 +226,7 @@ fpi_status fpi_mcc_paper_search(const fpi_host *host, const void *model, void *q
                                 size_t *hit_count, fpi_error *error) {
     search *self = query;
     self->host = host;
-    self->clusters = ((const fpi_mcc_paper_model *)model)->clusters;
+    self->clusters = ((const fpi_mcc_model *)model)->clusters;
     self->gallery = gallery;
     FPI_TRY(survey_gallery(self, error));
     FPI_TRY(make_room(self, error));
