@@ -14,8 +14,7 @@ struct enrolment {
     double segment_done;
 };
 
-/* The library reports each segment by itself; the line shows the whole build, if its size is known.
- */
+/* The library reports segment by segment. The line shows the whole build, if its size is known. */
 static int32_t show_build(void *user, const char *stage, double fraction) {
     struct enrolment *build = user;
     if (build->read >= 0 && strcmp(stage, "indexing") == 0) {

@@ -46,8 +46,7 @@ bool search_inputs(struct job *job, struct searching *searching) {
     uint64_t candidates = searching->top < prints ? searching->top : prints;
     size_t fitting = RESULT_BUDGET / ((candidates + 1) * (sizeof(uint64_t) + sizeof(double))) + 1;
     struct batching batching = {searching, fitting < LARGEST_BATCH ? fitting : LARGEST_BATCH};
-    size_t first_size = next_batch_size(&batching, fpi_context_threads(job->context), 0.5);
-    bool done = read_inputs(job, "searching", first_size, search_batch, &batching);
+    bool done = read_inputs(job, "searching", 1, search_batch, &batching);
     progress_hide(&job->progress);
     return done;
 }

@@ -21,12 +21,13 @@ def simulated(kind, count, take=0):
     return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
 
 
-def record(*views, impression=0):
+def record(*views, impression=0, extended=b""):
     """One record. A view lists (x, y, angle byte, quality); every minutia is an ending."""
     body = b""
     for view in views:
         body += struct.pack(">4B", 2, impression, 80, len(view))
-        body += b"".join(struct.pack(">HHBB", 0x4000 | x, *rest) for x, *rest in view) + b"\0\0"
+        body += b"".join(struct.pack(">HHBB", 0x4000 | x, *rest) for x, *rest in view)
+        body += struct.pack(">H", len(extended)) + extended
     header = struct.pack(">I5HBx", 24 + len(body), 0, 500, 500, 197, 197, len(views))
     return b"FMR\0 20\0" + header + body
 

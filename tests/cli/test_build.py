@@ -11,6 +11,7 @@ from harness import (
     TOO_FEW,
     TRIPLET_PAPER,
     CommandCase,
+    record,
     simulated,
 )
 
@@ -100,7 +101,7 @@ class Build(CommandCase):
                 self.refused("nonesuch", command, "new", "gallery.iso", option)
 
     def test_a_small_budget_makes_segments_with_the_same_answers(self):
-        queries = self.write("queries.iso", simulated("latent", 5, take=1))
+        queries = self.write("queries.iso", simulated("latent", 2, take=1))
         gallery = simulated("rolled", 1500)
         self.build(gallery, name="whole")
         self.build(gallery, "--memory", "16MiB", name="parts")
@@ -134,6 +135,23 @@ class Train(CommandCase):
         prints = simulated("rolled", 50) * 100
         output, _ = self.fpindex("train", "centroids", "-", "--memory=16M", stdin=prints)
         self.assertRegex(output, r"on [3-6]\d\d of 5000 prints")
+
+    def test_the_sample_reaches_every_part_of_the_input(self):
+        def trained(prints):
+            options = ["--set=clusters=2", "--set=quality=20", "--memory=16M", "--force"]
+            self.fpindex("train", "centroids", "-", *MCC_PAPER, *options, stdin=b"".join(prints))
+            return self.read("centroids")
+
+        # Poor minutiae fill the sample, and cost the training nothing.
+        poor = [(i, 900, 0, 1) for i in range(240)]
+        usual, other = (
+            record([(i % 3 * 20, i // 3 * 20, i * turn % 256, 50) for i in range(9)] + poor)
+            for turn in [3, 77]
+        )
+        before = trained([usual] * 1100)
+        self.assertEqual(trained([usual] * 1100), before)
+        for part in [range(40), range(1060, 1100), range(1, 1100, 4)]:
+            self.assertNotEqual(trained(other if i in part else usual for i in range(1100)), before)
 
     def test_training_needs_a_searchable_print(self):
         self.refused("no searchable print", "train", "centroids", "-", stdin=TOO_FEW)

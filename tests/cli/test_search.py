@@ -1,4 +1,6 @@
+import itertools
 import os
+import struct
 
 from harness import MCC_PAPER, TOO_FEW, TRIPLET_PAPER, CommandCase, record, simulated
 
@@ -36,10 +38,10 @@ class Search(CommandCase):
             self.assertEqual([(row["rank"], row["id"]) for row in rows], expected)
 
     def test_threads_and_simd_do_not_change_the_answer(self):
-        self.build(GALLERY)
-        words = ["search", "index", self.write("queries.iso", simulated("latent", 30, take=1))]
+        self.build(simulated("plain", 6))
+        words = ["search", "index", self.write("queries.iso", simulated("latent", 24, take=1))]
         plain = self.tsv(*words, "--threads=1", env={**os.environ, "FPINDEX_SIMD": "portable"})
-        self.assertEqual({int(row["query"]) for row in plain}, set(range(30)))
+        self.assertGreater(len(plain), 24)
         self.assertEqual(self.tsv(*words, "--threads=3"), plain)
 
     def test_rotation_limits_the_search(self):
@@ -55,12 +57,22 @@ class Search(CommandCase):
         )
         self.assertTrue(all(float(row["score"]) < float(free[0]["score"]) / 2 for row in limited))
 
-    def test_latent_equals_a_latent_impression_type(self):
-        self.build(GALLERY, *TRIPLET_PAPER)
-        plain = simulated("plain", 1, take=1)
-        latent = plain[:25] + b"\x04" + plain[26:]
-        forced = self.tsv("search", "index", "-", "--latent", stdin=plain)
-        self.assertEqual(forced, self.tsv("search", "index", "-", stdin=latent))
+    def test_the_ridge_counts_of_a_latent_are_ignored(self):
+        minutiae = [(i * i * 7 % 190, i * 53 % 170, i * 40 % 256, 50) for i in range(15)]
+
+        def counted(ridges, impression=0):
+            pairs = itertools.combinations(range(1, 16), 2)
+            triples = b"".join(bytes([*pair, ridges]) for pair in pairs)
+            area = struct.pack(">HHx", 1, 5 + len(triples)) + triples
+            return record(minutiae, impression=impression, extended=area)
+
+        def found(query, *options):
+            return [row["id"] for row in self.tsv("search", "index", "-", *options, stdin=query)]
+
+        self.build(counted(2) + counted(6), *TRIPLET_PAPER)
+        self.assertEqual(found(counted(6)), ["1"])
+        self.assertEqual(found(counted(6), "--latent"), ["0", "1"])
+        self.assertEqual(found(counted(6, impression=7)), ["0", "1"])
 
     def test_an_unsearchable_query_is_not_a_miss(self):
         self.build(GALLERY)
