@@ -6,6 +6,7 @@ install_linters() {
     for tool in clang-format clang-tidy doxygen mypy shellcheck; do
         need "$tool" "$tool" --version
     done
+    need python3-numpy mypy --cache-dir /dev/null -c 'import numpy' # for its types
     install_missing
     ruff --version >/dev/null 2>&1 || install_from_pypi "$1" ruff==0.17.8
 }

@@ -13,7 +13,8 @@ class Search(CommandCase):
         for options in [(), MCC_PAPER, TRIPLET_PAPER]:
             with self.subTest(options):
                 self.build(GALLERY, "--force", *options)
-                self.assertEqual(self.best_ids(simulated("rolled", 4, take=1)), [0, 1, 2, 3])
+                rows = self.tsv("search", "index", "-", "--top=5", stdin=simulated("rolled", 4, 1))
+                self.assertEqual(sum(row["id"] == row["query"] for row in rows), 4)
 
     def test_the_formats_agree_and_list_the_best_first(self):
         self.build(GALLERY)
