@@ -38,12 +38,12 @@ install_missing() {
     missing_packages=()
 }
 
-# install_from_pypi FOLDER REQUIREMENT: for tools that the system lacks or has too old.
+# install_from_pypi FOLDER REQUIREMENT...: for tools that the system lacks or has too old.
 install_from_pypi() {
     need python3-venv python3 -c 'import ensurepip'
     install_missing
     [[ -x $1/bin/pip ]] || python3 -m venv "$1"
-    "$1/bin/pip" install --quiet --disable-pip-version-check "$2"
+    "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
     PATH=$1/bin:$PATH
 }
 

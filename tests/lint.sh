@@ -3,12 +3,11 @@
 
 install_linters() {
     local tool
-    for tool in clang-format clang-tidy doxygen mypy shellcheck; do
+    for tool in clang-format clang-tidy doxygen shellcheck; do
         need "$tool" "$tool" --version
     done
-    need python3-numpy mypy --cache-dir /dev/null -c 'import numpy' # for its types
-    install_missing
-    ruff --version >/dev/null 2>&1 || install_from_pypi "$1" ruff==0.17.8
+    # Pinned, since their verdicts change between releases. NumPy is there for its types.
+    install_from_pypi "$1" ruff==0.17.8 mypy==2.5.0 numpy==2.4.6
 }
 
 # The project's files that pass the tests, which are find's.

@@ -9,12 +9,12 @@ QUERIES = simulated("plain", 4, take=1)
 
 
 class Search(CommandCase):
-    def test_each_profile_finds_the_mates(self):
+    def test_each_profile_ranks_most_mates_first(self):
         for options in [(), MCC_PAPER, TRIPLET_PAPER]:
             with self.subTest(options):
                 self.build(GALLERY, "--force", *options)
-                rows = self.tsv("search", "index", "-", "--top=5", stdin=simulated("rolled", 4, 1))
-                self.assertEqual(sum(row["id"] == row["query"] for row in rows), 4)
+                best = self.best_ids(simulated("rolled", 12, take=1))
+                self.assertGreaterEqual(sum(mate == found for mate, found in enumerate(best)), 9)
 
     def test_the_formats_agree_and_list_the_best_first(self):
         self.build(GALLERY)
