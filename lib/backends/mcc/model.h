@@ -46,10 +46,9 @@ struct fpi_mcc_profile {
     /* If not NULL, makes up codes for a sample that is too small to learn from. */
     void (*invent)(const fpi_mcc_model *model, uint64_t *random, uint32_t *code);
 
-    /* A posting's key is its cluster times `directions`, plus its direction if there are several.
-     */
+    /* A posting's key is its cluster times `directions`, plus its angle in so many steps. */
     uint32_t directions;
-    uint32_t (*direction_of)(const void *record);
+    uint16_t (*angle_of)(const void *record);
     fpi_blocked_part blocked;
     fpi_sliced_part sliced;
     uint32_t (*print_of)(const fpi_segment *segment, uint32_t posting);

@@ -3,6 +3,7 @@
 #include "backends/mcc/packing.h"
 #include "core/buffer.h"
 #include "core/error.h"
+#include "print/geometry.h"
 
 #include <string.h>
 
@@ -53,7 +54,7 @@ static uint32_t key_of(const fpi_mcc_model *model, uint32_t simd_level, const vo
     const fpi_mcc_profile *profile = model->profile;
     uint32_t cluster = fpi_cluster_kernels_for(simd_level)->nearest(model->clusters, record);
     return cluster * profile->directions +
-           (profile->direction_of ? profile->direction_of(record) : 0);
+           profile->angle_of(record) * profile->directions / FPI_TURN;
 }
 
 static void encode_prints(void *argument, size_t item, uint32_t worker) {
@@ -176,6 +177,12 @@ fpi_posting_run fpi_postings_run(const fpi_segment *segment, uint32_t first_key,
     const uint32_t *directory = fpi_postings_directory(segment);
     uint32_t end = FPI_MIN(directory[end_key], fpi_postings_count(segment));
     return (fpi_posting_run){FPI_MIN(directory[first_key], end), end};
+}
+
+fpi_direction_range fpi_directions_near(uint32_t directions, uint16_t angle, uint32_t most_turn) {
+    uint32_t step = FPI_TURN / directions, middle = angle + FPI_TURN;
+    uint32_t low = (middle - most_turn) / step, high = (middle + most_turn) / step;
+    return (fpi_direction_range){low % directions, FPI_MIN(high - low + 1, directions)};
 }
 
 static fpi_status validate_key(const fpi_mcc_profile *profile, const fpi_segment *segment,

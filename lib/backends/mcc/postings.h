@@ -26,6 +26,14 @@ typedef struct fpi_posting_run {
 /* The postings of the keys in [first_key, end_key), in bounds even if the directory is damaged. */
 fpi_posting_run fpi_postings_run(const fpi_segment *segment, uint32_t first_key, uint32_t end_key);
 
+/* `count` directions from `first`, which wrap round. */
+typedef struct fpi_direction_range {
+    uint32_t first, count;
+} fpi_direction_range;
+
+/* Those of a profile's `directions` that hold any angle within `most_turn` of `angle`. */
+fpi_direction_range fpi_directions_near(uint32_t directions, uint16_t angle, uint32_t most_turn);
+
 /* Gives the model its clusters, from prints spread over the sample. */
 fpi_status fpi_postings_cluster(const fpi_host *host, fpi_mcc_model *model,
                                 const fpi_print_source *sample, fpi_error *error);

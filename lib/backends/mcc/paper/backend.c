@@ -63,6 +63,10 @@ static uint32_t encode(const fpi_mcc_model *model, uint32_t simd_level, const fp
     return count;
 }
 
+static uint16_t angle_of(const void *record) {
+    return (uint16_t)((const fpi_mcc_record *)record)->angle;
+}
+
 static uint32_t print_of(const fpi_segment *segment, uint32_t posting) {
     const fpi_mcc_block *blocks = (const fpi_mcc_block *)segment->sections[1].bytes;
     return blocks[posting / MCC_BLOCK].print[posting % MCC_BLOCK];
@@ -80,7 +84,8 @@ static const fpi_mcc_profile PROFILE = {
     .record_bytes = sizeof(fpi_mcc_record),
     .code_words = MCC_CODE_WORDS,
     .dissolve = 3,
-    .directions = 1,
+    .directions = MCC_BUCKET_DIRECTIONS,
+    .angle_of = angle_of,
     .blocked = {0, sizeof(fpi_mcc_record), sizeof(uint32_t), MCC_BLOCK},
     .print_of = print_of,
 };

@@ -18,6 +18,7 @@ enum {
     MCC_SECTION_WORDS = 7,
     MCC_CODE_WORDS = MCC_SECTIONS * MCC_SECTION_WORDS,
     MCC_BLOCK = 16,
+    MCC_BUCKET_DIRECTIONS = 16,
     /* A grade is 1 + similarity * MCC_GRADE_STEPS, rounded. 0 means not listed. */
     MCC_GRADE_STEPS = 65534
 };

@@ -9,7 +9,7 @@
 
 enum {
     ROUND_LISTS = 32, /* query cylinders whose lists are held at once */
-    TILE_PRINTS = 2048,
+    TILE_PRINTS = 8192,
     GRADES = MCC_GRADE_STEPS + 2,
     DIRECTION_NOISE = 15 /* degrees by which mated minutiae may differ beyond the rotation */
 };
@@ -106,6 +106,17 @@ static uint32_t first_posting_from(const fpi_mcc_block *blocks, fpi_posting_run 
     return run.first;
 }
 
+static void grade_key(const search *self, const fpi_mcc_record *query, tile part, uint32_t key,
+                      uint16_t *best) {
+    const fpi_mcc_block *blocks = (const fpi_mcc_block *)part.segment->sections[1].bytes;
+    fpi_posting_run run = fpi_postings_run(part.segment, key, key + 1);
+    run.first = first_posting_from(blocks, run, part.first);
+    run.end = first_posting_from(blocks, run, part.end);
+    if (run.first < run.end)
+        fpi_mcc_paper_kernels_for(self->host->simd_level)
+            ->grade(query, self->rules, blocks, run, part.first, part.end, best);
+}
+
 static void grade_tile(void *argument, size_t item, uint32_t worker) {
     (void)worker;
     const search *self = argument;
@@ -113,18 +124,19 @@ static void grade_tile(void *argument, size_t item, uint32_t worker) {
     const list *chosen = (const list *)self->lists.data + number;
     tile part = ((const tile *)self->tiles.data)[item / self->list_count];
     const fpi_segment *segment = part.segment;
-    const fpi_mcc_block *blocks = (const fpi_mcc_block *)segment->sections[1].bytes;
     uint16_t *best = grades_of(self, number) + segment->first_slot;
     memset(best + part.first, 0, (part.end - part.first) * sizeof *best);
-    for (uint32_t i = 0; i < chosen->bucket_count; i++) {
-        fpi_posting_run run =
-            fpi_postings_run(segment, chosen->buckets[i], chosen->buckets[i] + 1U);
-        run.first = first_posting_from(blocks, run, part.first);
-        run.end = first_posting_from(blocks, run, part.end);
-        if (run.first < run.end)
-            fpi_mcc_paper_kernels_for(self->host->simd_level)
-                ->grade(self->round + number, self->rules, blocks, run, part.first, part.end, best);
-    }
+    /* Codes beyond the direction limit need not be read, unless they are listed all the same. */
+    const fpi_mcc_record *query = self->round + number;
+    fpi_direction_range near = fpi_directions_near(
+        MCC_BUCKET_DIRECTIONS, (uint16_t)query->angle,
+        self->rules.unmatchable_grade ? FPI_HALF_TURN : (uint32_t)self->rules.most_turn);
+    for (uint32_t i = 0; i < chosen->bucket_count; i++)
+        for (uint32_t direction = near.first; direction < near.first + near.count; direction++)
+            grade_key(self, query, part,
+                      chosen->buckets[i] * MCC_BUCKET_DIRECTIONS +
+                          direction % MCC_BUCKET_DIRECTIONS,
+                      best);
     const uint64_t *eligible = self->gallery->eligible;
     for (uint32_t print = part.first; eligible && print < part.end; print++) {
         uint32_t slot = segment->first_slot + print;
@@ -181,7 +193,8 @@ static fpi_status survey_gallery(search *self, fpi_error *error) {
     for (uint32_t i = 0; i < self->gallery->segment_count; i++) {
         const fpi_segment *segment = &self->gallery->segments[i];
         for (uint32_t bucket = 0; bucket < self->clusters->count; bucket++) {
-            fpi_posting_run run = fpi_postings_run(segment, bucket, bucket + 1);
+            fpi_posting_run run = fpi_postings_run(segment, bucket * MCC_BUCKET_DIRECTIONS,
+                                                   (bucket + 1) * MCC_BUCKET_DIRECTIONS);
             self->bucket_sizes[bucket] += run.end - run.first;
             self->code_count += run.end - run.first;
         }

@@ -40,8 +40,8 @@ static uint32_t encode(const fpi_mcc_model *model, uint32_t simd_level, const fp
     return count;
 }
 
-static uint32_t direction_of(const void *record) {
-    return ((const fpi_mcc_tuned_record *)record)->posting.angle * MCC_DIRECTIONS / 256U;
+static uint16_t angle_of(const void *record) {
+    return (uint16_t)(((const fpi_mcc_tuned_record *)record)->posting.angle << 8);
 }
 
 static uint32_t print_of(const fpi_segment *segment, uint32_t posting) {
@@ -79,7 +79,7 @@ static const fpi_mcc_profile PROFILE = {
     .sliced = {offsetof(fpi_mcc_tuned_record, codes.cells), MCC_CELL_BITS / 64},
     .encode = encode,
     .directions = MCC_DIRECTIONS,
-    .direction_of = direction_of,
+    .angle_of = angle_of,
     .print_of = print_of,
     .invent = invent,
 };

@@ -1,8 +1,6 @@
 /* Turns a plan's visits into votes. */
 #include "backends/mcc/tuned/tuned.h"
 
-#include "print/geometry.h"
-
 typedef struct search {
     fpi_mcc_plan plan;
     const fpi_mcc_scan_kernels *kernels;
@@ -39,19 +37,16 @@ static void vote_on_keys(const search *self, const fpi_segment *segment, fpi_mcc
 
 static void vote(void *argument, const fpi_segment *segment, size_t first, size_t end,
                  fpi_ballot *ballot, uint32_t worker) {
-    enum { STEP = FPI_TURN / MCC_DIRECTIONS };
     const search *self = argument;
     for (size_t i = first; i < end; i++) {
         fpi_mcc_visit visit = ((const fpi_mcc_visit *)self->plan.visits.data)[i];
-        uint32_t angle =
-            ((const fpi_mcc_asker *)self->plan.askers.data)[visit.asker].angle + FPI_TURN;
-        uint32_t low = (angle - self->plan.most_turn) / STEP,
-                 high = (angle + self->plan.most_turn) / STEP;
-        uint32_t count = FPI_MIN(high - low + 1, (uint32_t)MCC_DIRECTIONS);
-        low %= MCC_DIRECTIONS;
-        uint32_t before_wrap = FPI_MIN(count, MCC_DIRECTIONS - low);
-        vote_on_keys(self, segment, visit, low, low + before_wrap, ballot, self->scans + worker);
-        vote_on_keys(self, segment, visit, 0, count - before_wrap, ballot, self->scans + worker);
+        uint16_t angle = ((const fpi_mcc_asker *)self->plan.askers.data)[visit.asker].angle;
+        fpi_direction_range near = fpi_directions_near(MCC_DIRECTIONS, angle, self->plan.most_turn);
+        uint32_t before_wrap = FPI_MIN(near.count, MCC_DIRECTIONS - near.first);
+        vote_on_keys(self, segment, visit, near.first, near.first + before_wrap, ballot,
+                     self->scans + worker);
+        vote_on_keys(self, segment, visit, 0, near.count - before_wrap, ballot,
+                     self->scans + worker);
     }
 }
 

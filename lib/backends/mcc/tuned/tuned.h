@@ -7,7 +7,7 @@
 #include "backends/votes.h"
 
 enum {
-    MCC_DIRECTIONS = 32, /* a key is the cluster times this, plus the minutia's direction */
+    MCC_DIRECTIONS = 32,
     MCC_GRADES = 16,
     MCC_FILL_STEP = 10,
     MCC_RANK_STEP = 8,
