@@ -25,6 +25,7 @@ install_headers(public_headers)
 
 subdir('lib')
 subdir('examples')
+subdir('tests/bench')
 if get_option('tests')
   subdir('tests')
 endif

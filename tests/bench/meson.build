@@ -1,0 +1,8 @@
+# The whole library, and a backend that replays another index's neighbours: see faiss_peer.py.
+shared_module(
+  'cylinders', 'cylinders.c',
+  objects: objects,
+  include_directories: private_include,
+  dependencies: system_deps,
+  build_by_default: get_option('tests'),
+)
