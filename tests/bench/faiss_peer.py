@@ -17,11 +17,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-
 from bench import mate_rank, run_program
 from folder import Queries, read_records
 from library import Library, Search, UnsearchableError
+from numpy.typing import NDArray
 
 faiss: Any = importlib.import_module("faiss")
 
@@ -37,7 +36,7 @@ CYLINDER = np.dtype(
 )
 DIRECTION_BITS = 64
 # The share of the lists that is probed, and the neighbours kept for each 1,000 gallery prints.
-IVF_SWEEP = ((0.002, 2), (0.01, 2), (0.01, 10), (0.04, 10), (0.04, 50), (0.15, 50), (0.15, 200))
+IVF_SWEEP = ((0.002, 2), (0.01, 2), (0.01, 10), (0.04, 10), (0.04, 50), (0.04, 200), (0.15, 200))
 HNSW_SWEEP = (1, 4, 16, 64)  # neighbours again
 
 
@@ -112,8 +111,8 @@ class Replay:
     def measure(self, method: str, setting: str, peer: Any, kept: int) -> Row:
         outcomes = [self.search(peer, kept, number) for number in range(len(self.latents))]
         ranks, seconds = np.array(outcomes).T
-        first, missing = 100 * np.mean(ranks == 1), 100 * np.mean(ranks > SEARCH.top)
-        return Row(method, f"{setting}, k {kept}", first, missing, 1000 * seconds.mean())
+        first, missing = (100 * float(np.mean(each)) for each in (ranks == 1, ranks > SEARCH.top))
+        return Row(method, f"{setting}, k {kept}", first, missing, 1000 * float(seconds.mean()))
 
 
 def per_thousand(replay: Replay, count: int) -> int:
