@@ -89,8 +89,8 @@ static void flow_code(const flow *sums, uint16_t *code) {
         code[point] = fpi_mcc_flow_bits((uint16_t)angles[point]);
 }
 
-static void stamp_cells(const fpi_mcc_grid *grid, const neighbours *near,
-                        fpi_mcc_stamp sections[2]) {
+static void stamp_cells(const fpi_mcc_grid *grid, const neighbours *near, void *stamps) {
+    fpi_mcc_stamp *sections = stamps;
     for (uint32_t i = 0; i < near->count; i++) {
         int turn = fpi_angle_gap(near->turn[i], 0);
         uint64_t with = -(uint64_t)(turn < FPI_QUARTER_TURN + SIDEWAYS);
@@ -104,24 +104,8 @@ static void stamp_cells(const fpi_mcc_grid *grid, const neighbours *near,
     }
 }
 
-static void encode(const fpi_mcc_grid *grid, const fpi_scene *scene, uint32_t centre,
-                   fpi_mcc_codes *codes) {
-    uint16_t found[FPI_MAX_MINUTIAE];
-    uint32_t count = find_neighbours(scene, centre, MCC_REACH, found);
-    neighbours near = {0};
-    flow sums = own_flow(grid);
-    fpi_mcc_stamp sections[2] = {0};
-    for (uint32_t first = 0; first < count; first += BATCH) {
-        look_around(scene, centre, found + first, count - first, &near);
-        add_flow(grid, &near, &sums);
-        stamp_cells(grid, &near, sections);
-    }
-    flow_code(&sums, codes->flow);
-    for (size_t section = 0; section < 2; section++)
-        memcpy(codes->cells[section], &sections[section], MCC_SECTION_BYTES);
-}
-
-static void mark_cells(const fpi_mcc_grid *grid, const neighbours *near, bool *wanted) {
+static void mark_cells(const fpi_mcc_grid *grid, const neighbours *near, void *cells_wanted) {
+    bool *wanted = cells_wanted;
     for (uint32_t i = 0; i < near->count; i++) {
         uint32_t ring = grid->ring_at[near->distance[i]];
         if (ring == MCC_RINGS)
@@ -130,6 +114,31 @@ static void mark_cells(const fpi_mcc_grid *grid, const neighbours *near, bool *w
         int cell = first + (2 * near->bearing[i] + 1) * cells / (2 * MCC_BEARINGS);
         wanted[(fpi_angle_gap(near->turn[i], 0) > FPI_QUARTER_TURN) * MCC_RING_CELLS + cell] = true;
     }
+}
+
+typedef void cell_marker(const fpi_mcc_grid *grid, const neighbours *near, void *marks);
+
+VECTOR_INLINE flow survey(const fpi_mcc_grid *grid, const fpi_scene *scene, uint32_t centre,
+                          cell_marker *mark, void *marks) {
+    uint16_t found[FPI_MAX_MINUTIAE];
+    uint32_t count = find_neighbours(scene, centre, MCC_REACH, found);
+    neighbours near = {0};
+    flow sums = own_flow(grid);
+    for (uint32_t first = 0; first < count; first += BATCH) {
+        look_around(scene, centre, found + first, count - first, &near);
+        add_flow(grid, &near, &sums);
+        mark(grid, &near, marks);
+    }
+    return sums;
+}
+
+static void encode(const fpi_mcc_grid *grid, const fpi_scene *scene, uint32_t centre,
+                   fpi_mcc_codes *codes) {
+    fpi_mcc_stamp sections[2] = {0};
+    flow sums = survey(grid, scene, centre, stamp_cells, sections);
+    flow_code(&sums, codes->flow);
+    for (size_t section = 0; section < 2; section++)
+        memcpy(codes->cells[section], &sections[section], MCC_SECTION_BYTES);
 }
 
 static void weigh_flow(const flow *sums, int16_t *weights) {
@@ -148,16 +157,8 @@ static void weigh_flow(const flow *sums, int16_t *weights) {
 
 static void ask(const fpi_mcc_grid *grid, const fpi_scene *scene, uint32_t centre,
                 fpi_mcc_question *question) {
-    uint16_t found[FPI_MAX_MINUTIAE];
-    uint32_t count = find_neighbours(scene, centre, MCC_REACH, found);
-    neighbours near = {0};
-    flow sums = own_flow(grid);
     bool wanted[MCC_CELL_BITS] = {0};
-    for (uint32_t first = 0; first < count; first += BATCH) {
-        look_around(scene, centre, found + first, count - first, &near);
-        add_flow(grid, &near, &sums);
-        mark_cells(grid, &near, wanted);
-    }
+    flow sums = survey(grid, scene, centre, mark_cells, wanted);
     weigh_flow(&sums, question->flow_weights);
     question->cell_count = 0;
     for (uint32_t cell = 0; cell < MCC_RING_CELLS; cell++)

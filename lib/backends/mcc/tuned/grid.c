@@ -49,13 +49,13 @@ static void place_flow_points(fpi_mcc_grid *grid, int first, int count, float ra
 void fpi_mcc_grid_init(fpi_mcc_grid *grid) {
     memset(grid, 0, sizeof *grid);
     memset(grid->ring_at, MCC_RINGS, sizeof grid->ring_at);
-    for (uint8_t ring = 0; ring < MCC_RINGS; ring++) {
+    for (uint32_t ring = 0; ring < MCC_RINGS; ring++) {
         grid->ring_start[ring + 1] = (uint8_t)(grid->ring_start[ring] + RINGS[ring].cells);
         stamp_ring(grid, ring);
         int radius = RINGS[ring].radius;
         int first = ring ? (RINGS[ring - 1].radius + radius) / 2 : radius - HALF_RING_GAP;
         for (int distance = first; distance < radius + HALF_RING_GAP; distance++)
-            grid->ring_at[distance] = ring;
+            grid->ring_at[distance] = (uint8_t)ring;
     }
     place_flow_points(grid, 0, INNER_FLOW_POINTS, INNER_FLOW_RADIUS);
     place_flow_points(grid, INNER_FLOW_POINTS, MCC_FLOW_POINTS - INNER_FLOW_POINTS,
