@@ -51,7 +51,7 @@ class Row(NamedTuple):
 def codes_at(address: c_void_p, count: int) -> NDArray[np.uint8]:
     """Both codes, and the direction in a form whose Hamming distance grows with the turn."""
     memory = (ctypes.c_uint8 * (count * CYLINDER.itemsize)).from_address(address.value or 0)
-    cylinders = np.frombuffer(memory, CYLINDER)
+    cylinders = np.frombuffer(memoryview(memory), CYLINDER)
     phases = np.arange(DIRECTION_BITS) * 128 // DIRECTION_BITS
     directions = np.packbits((np.arange(256)[:, None] - phases) % 256 < 128, axis=1)
     return np.hstack([cylinders["flow"], cylinders["cells"], directions[cylinders["angle"]]])
