@@ -62,7 +62,7 @@ static int32_t weigh_side(const fpi_side *side, const fpi_marks *marks, const fp
         if (record)
             record_inputs(record + i, FPI_MOST_MARKS, inputs, FPI_EVIDENCE_INPUTS + 1);
         if (vi32_bits(counts)) {
-            vf32 part = network_output(&fpi_fitted.evidence, inputs, FPI_EVIDENCE_INPUTS);
+            vf32 part = network_output(&fpi_fitted_evidence, inputs, FPI_EVIDENCE_INPUTS);
             sum += __builtin_convertvector(part * SUM_UNIT, vi32) & counts;
         }
     }

@@ -6,7 +6,7 @@
 #include "print/vector_geometry.h"
 #include "simd/across.h"
 
-#define POSE_VARIANCE TUNE(PV, 16)
+#define POSE_VARIANCE TUNE(PV, 25)
 #define RADIANS_PER_UNIT ((float)(2 * FPI_PI / FPI_TURN))
 
 enum { TAKEN = 0x4000, VISITED = INT32_MAX, OUTSIDE_PIXELS = 48 };
@@ -15,8 +15,8 @@ enum { TAKEN = 0x4000, VISITED = INT32_MAX, OUTSIDE_PIXELS = 48 };
 VECTOR_INLINE vf32 semivariance(const fpi_sprout *query, uint32_t i, float x, float y) {
     vf32 dx = vf32_load(query->x + i) - x, dy = vf32_load(query->y + i) - y;
     vf32 squared = dx * dx + dy * dy;
-    return vf32_sqrt(squared) * (fpi_fitted.noise.drift / 2) +
-           squared * (fpi_fitted.noise.strain / 2);
+    return vf32_sqrt(squared) * (fpi_fitted_noise.drift / 2 * TUNE(NDR, 1)) +
+           squared * (TUNE(NST, 0.0015) / 2);
 }
 
 /* Positive floats order as their bits do, which leaves the low bits for the mark's place. */
@@ -140,10 +140,10 @@ static inline float quick_log(float a) {
 
 static float grow(const fpi_sprout *query, const fpi_marks *print, const fpi_pose *pose,
                   float patience, fpi_growth *growth) {
-    const fpi_noise noise = fpi_fitted.noise;
+    fpi_noise noise = fpi_fitted_noise; noise.along *= TUNE(NAL, 2); noise.across *= TUNE(NAC, 1.5); noise.flip = TUNE(NFL, 0.003);
     const float mean_noise = (noise.along + noise.across) / 2;
     const float angle_precision = TUNE(APR, 0.6) / (noise.angle * noise.angle);
-    const int16_t angle_scale = (int16_t)(32768 * FPI_NAT * RADIANS_PER_UNIT / noise.angle * TUNE(ASC, 1));
+    const int16_t angle_scale = (int16_t)(32768 * FPI_NAT * RADIANS_PER_UNIT / noise.angle * TUNE(ASC, 0.8));
     const int16_t flip_cost = (int16_t)(-quick_log(noise.flip) * FPI_NAT);
     plant(query, print, pose, growth);
 
@@ -170,8 +170,8 @@ static float grow(const fpi_sprout *query, const fpi_marks *print, const fpi_pos
         };
         fpi_growth_predict(growth, k, &aim.x, &aim.y);
         nearest found = cost_marks(print, aim, angle_scale, flip_cost, growth);
-        float missed = query->missed[k] * (found.distance < TUNE(OUT, OUTSIDE_PIXELS) ? TUNE(MIN_, 1) : TUNE(MOUT, 0.4));
-        float evidence = query->found[k] + TUNE(PEAK, 9) - quick_log(spread + mean_noise) -
+        float missed = query->missed[k] * (found.distance < TUNE(OUT, OUTSIDE_PIXELS) ? TUNE(MIN_, 0.8) : TUNE(MOUT, 0.4));
+        float evidence = query->found[k] + TUNE(PEAK, 10.7) - quick_log(spread + mean_noise) -
                          (float)found.cost / FPI_NAT;
         float lead = evidence - missed, blend = FPI_MAX(2.4F - fabsf(lead), 0);
         evidence = FPI_MAX(evidence, missed) + blend * blend * 0.12F; /* the log of their sum */

@@ -66,8 +66,8 @@ static void assess(uint32_t count, bool graded, bool latent, fpi_marks_scratch *
         own[4] = rough_log(vf32_splat((float)count / 64));
         if (scratch->inputs)
             record_inputs(scratch->inputs + i, FPI_MINUTIA_ROOM, inputs, FPI_TRUST_INPUTS);
-        vf32 trust = chance_of(network_output(&fpi_fitted.trust, inputs, FPI_TRUST_INPUTS));
-        vf32 crowding = inputs[0] * TUNE(CRW, 0.7) - rough_log(trust) * TUNE(CRT, 1);
+        vf32 trust = chance_of(network_output(&fpi_fitted_trust, inputs, FPI_TRUST_INPUTS));
+        vf32 crowding = inputs[0] * TUNE(CRW, 0.7) - rough_log(trust) * TUNE(CRT, 0.6);
         vi32_store(scratch->trust + i, __builtin_convertvector(trust * (FPI_FULL_TRUST * 256), vi32));
         vi32_store(scratch->crowding + i, __builtin_convertvector(crowding * FPI_NAT, vi32));
     }

@@ -1,3 +1,4 @@
-sources += files('fitted.c', 'growth.c', 'sketch.c', 'tables.c', 'verifier.c')
+sources += files('fitted_evidence.c', 'fitted_noise.c', 'fitted_trust.c',
+                 'growth.c', 'sketch.c', 'tables.c', 'verifier.c')
 kernel_sources += files('evidence_kernel.c', 'growth_kernel.c', 'marks_kernel.c', 'seeds_kernel.c',
                         'sketch_kernel.c')

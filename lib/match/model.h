@@ -1,17 +1,21 @@
-/* What the verifier learnt from mated pairs. tests/bench/fit writes the values, in fitted.c. */
+/* What the verifier learnt from mated prints. tests/bench/fit writes the values, in fitted_*.c. */
 #ifndef FPI_MATCH_MODEL_H
 #define FPI_MATCH_MODEL_H
 
-enum { FPI_NETWORK_INPUTS = 20, FPI_NETWORK_UNITS = 24 };
+enum { FPI_NETWORK_INPUTS = 20, FPI_NETWORK_UNITS = 32 };
 
 /* One hidden layer of rectified units, applied to each minutia. */
 typedef struct fpi_network {
-    int input_count, unit_count;
+    int unit_count;
     float bias;
     struct {
         float output, bias, weights[FPI_NETWORK_INPUTS];
     } units[FPI_NETWORK_UNITS];
 } fpi_network;
+
+typedef struct fpi_line {
+    float slope, offset;
+} fpi_line;
 
 /* How two impressions of one finger differ. Lengths are pixels and angles radians. */
 typedef struct fpi_noise {
@@ -21,13 +25,13 @@ typedef struct fpi_noise {
     float flip;          /* the share of directions that are reversed */
 } fpi_noise;
 
-typedef struct fpi_model {
-    fpi_noise noise;
-    fpi_network trust;    /* the log odds that another impression shows this minutia too */
-    fpi_network evidence; /* a minutia's part in the log odds that two aligned prints are mates */
-    float growth_weight;  /* of the grown match's own score in those odds */
-} fpi_model;
+extern const fpi_noise fpi_fitted_noise;
 
-extern const fpi_model fpi_fitted;
+/* The log odds that another impression shows a minutia too. */
+extern const fpi_network fpi_fitted_trust;
+
+/* The log odds that two aligned prints are mates: the growth's part, and each minutia's. */
+extern const fpi_line fpi_fitted_growth;
+extern const fpi_network fpi_fitted_evidence;
 
 #endif

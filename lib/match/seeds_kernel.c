@@ -45,7 +45,7 @@ static void describe(const fpi_marks *marks, uint32_t count, uint32_t ray_count,
     uint32_t packed[FPI_MOST_STARS]; /* x and y in whole pixels, 12 bits each, then the angle */
     for (uint32_t i = 0; i < FPI_MOST_STARS; i++) {
         stars->angle[i] = (uint8_t)((marks->angle[i] + 128) >> 8);
-        stars->doubt[i] = i < count ? (uint8_t)FPI_MIN(marks->crowding[i] * (int)TUNE(SDB, 4) / 32, 255) : 255;
+        stars->doubt[i] = i < count ? (uint8_t)FPI_MIN(marks->crowding[i] * (int)TUNE(SDB, 0) / 32, 255) : 255;
         packed[i] = (uint32_t)(uint16_t)marks->x[i] >> 4 << 20 |
                     (uint32_t)(uint16_t)marks->y[i] >> 4 << 8 | stars->angle[i];
     }
@@ -85,7 +85,7 @@ VECTOR_INLINE vu8 likeness(const fpi_stars *query, uint32_t q, const fpi_stars *
                                   gap_to(print->rays[other].heading + i, query->rays[ray].heading[q])));
             least = vu8_min(least, gap);
         }
-        sum = vu8_add_saturated(sum, vu8_sub_saturated(vu8_splat((uint8_t)TUNE(SGAP, 34)), least));
+        sum = vu8_add_saturated(sum, vu8_sub_saturated(vu8_splat((uint8_t)TUNE(SGAP, 42)), least));
     }
     return vu8_sub_saturated(vu8_add_saturated(sum, vu8_splat(32)), vu8_load(print->doubt + i));
 }

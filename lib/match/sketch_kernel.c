@@ -68,7 +68,7 @@ VECTOR_INLINE int32_t check_one(const fpi_stencil *stencil, const fpi_sketch *sk
     int32_t column_shift = (int32_t)(((float)FPI_CLAMP(hit->query_x, -1023, 1023) * stencil->cells_per_pixel + HALF_SIDE) * 0x1p20F);
     int32_t row_shift = (int32_t)(((float)FPI_CLAMP(hit->query_y, -1023, 1023) * stencil->cells_per_pixel + HALF_SIDE) * 0x1p20F);
     vi32 sum = {0};
-    for (uint32_t i = 0; i < (uint32_t)TUNE(RN, 80); i += LANES32) {
+    for (uint32_t i = 0; i < (uint32_t)TUNE(RN, 128); i += LANES32) {
         vu32 marks = vu32_load(sketch->marks + i);
         vi16 offset = (vi16)((vu16)(marks & 0xff80ff80) - (vu16)pivot);
         vi32 column = (vi16_dot_pairs(offset, to_column) + column_shift) >> 20;
@@ -78,16 +78,16 @@ VECTOR_INLINE int32_t check_one(const fpi_stencil *stencil, const fpi_sketch *sk
         vu32 cell = vu32_gather(stencil->cells, (vu32)(row * FPI_STENCIL_SIDE + column));
         vu32 angle = (marks << 9) - hit->rotation;
         vf32 r2 = F(vi16_dot_pairs(offset, offset)) * (1.0F / 4096);
-        vf32 var = TUNE(RV0, 25) + r2 * TUNE(RV1, 0.005);
+        vf32 var = TUNE(RV0, 14) + r2 * TUNE(RV1, 0.005);
         vf32 d1 = F(cell & 255) / 4, d2 = F(cell >> 16 & 255) / 4;
         vf32 t1 = F((vu32)vi16_magnitude((vi16)(angle - (cell & 0xff00))) & 0xffff) * (360.F / 65536);
         vf32 t2 = F((vu32)vi16_magnitude((vi16)(angle - (cell >> 16 & 0xff00))) & 0xffff) * (360.F / 65536);
         vf32 cost = vf32_min(d1 * d1 / var / 2 + t1 * TUNE(RA, 0.1), d2 * d2 / var / 2 + t2 * TUNE(RA, 0.1));
         vf32 trust = F(marks >> 16 & 7) / 8;
-        vf32 gain = TUNE(RP, 5.5) - cost - F(marks >> 19 & 15) * (TUNE(RC, 1) * 10 / 32) - vf32_min(r2, vf32_splat(40000)) * TUNE(RF, 0.00005);
+        vf32 gain = TUNE(RP, 7) - cost - F(marks >> 19 & 15) * (TUNE(RC, 1) * 10 / 32) - vf32_min(r2, vf32_splat(40000)) * TUNE(RF, 0.00005);
         vf32 inside = vf32_max(1 - d2 / TUNE(RI, 60), vf32_splat(0));
         vf32 bend = vf32_min(vf32_min(t1, 180 - t1), vf32_splat(TUNE(RBM, 45)));
-        gain = vf32_max(gain, vf32_splat(0)) - inside * (trust * TUNE(RM, 1) + TUNE(RM0, 0)) - vf32_max(1 - d1 / TUNE(RBI, 40), vf32_splat(0)) * bend * TUNE(RB, 0.02);
+        gain = vf32_max(gain, vf32_splat(0)) - inside * (trust * TUNE(RM, 2) + TUNE(RM0, 0)) - vf32_max(1 - d1 / TUNE(RBI, 40), vf32_splat(0)) * bend * TUNE(RB, 0.02);
         sum += __builtin_convertvector(gain * 32, vi32) & (marks != 0);
     }
     return vi32_sum(sum);

@@ -13,7 +13,7 @@ void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32
     verifier->rotation = FPI_DEGREES((int)probe->rotation);
     fpi_marks_kernels_for(simd_level)->prepare(probe->print, probe->latent, &scratch->preparing, &verifier->marks);
     fpi_sprout_prepare(&verifier->marks, &verifier->sprout);
-    fpi_seeds_kernels_for(simd_level)->describe(&verifier->marks, (uint32_t)TUNE(QS, 64), (uint32_t)TUNE(QR, 7), &verifier->stars);
+    fpi_seeds_kernels_for(simd_level)->describe(&verifier->marks, (uint32_t)TUNE(QS, 64), (uint32_t)TUNE(QR, 6), &verifier->stars);
 }
 
 void fpi_verifier_prepare_checks(fpi_verifier *verifier) {
@@ -48,7 +48,7 @@ static float grow(const fpi_verifier *verifier, const fpi_pose *pose, float pati
 float fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *sketch, const fpi_hit *hit,
                           fpi_verifier_scratch *scratch) {
     fpi_sketch_kernels_for(verifier->simd_level)->read(sketch, &scratch->marks);
-    fpi_pose pose = {hit->query_x, hit->query_y, hit->print_x, hit->print_y, hit->rotation, TUNE(HPR, 100)};
+    fpi_pose pose = {hit->query_x, hit->query_y, hit->print_x, hit->print_y, hit->rotation, TUNE(HPR, 200)};
     return grow(verifier, &pose, TUNE(PAT2, 5), scratch);
 }
 
@@ -63,15 +63,15 @@ static float best_pose(const fpi_verifier *verifier, fpi_verifier_scratch *scrat
     const fpi_seeds_kernels *kernels = fpi_seeds_kernels_for(verifier->simd_level);
     fpi_seed seeds[FPI_MOST_SEEDS];
     kernels->describe(&scratch->marks, (uint32_t)TUNE(GS, 96), (uint32_t)TUNE(GR, 12), &scratch->stars);
-    uint32_t count = kernels->find(&verifier->stars, &scratch->stars, verifier->rotation + FPI_DEGREES(20), (uint32_t)TUNE(NS, 16), seeds);
+    uint32_t count = kernels->find(&verifier->stars, &scratch->stars, verifier->rotation + FPI_DEGREES(20), (uint32_t)TUNE(NS, 12), seeds);
     float best_score = NO_MATCH;
     uint16_t partners[FPI_MOST_MARKS] = {0}; /* in the best match so far, from 1 */
     uint32_t repeats = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (partners[seeds[i].query] == seeds[i].print + 1 && ++repeats > (uint32_t)TUNE(REP, 2))
+        if (partners[seeds[i].query] == seeds[i].print + 1 && ++repeats > (uint32_t)TUNE(REP, 16))
             continue;
         fpi_pose pose = pose_of_pair(&verifier->marks, seeds[i].query, &scratch->marks, seeds[i].print);
-        float score = grow(verifier, &pose, TUNE(PAT3, 5), scratch);
+        float score = grow(verifier, &pose, TUNE(PAT3, 4), scratch);
         if (score <= best_score)
             continue;
         best_score = score;
@@ -93,5 +93,5 @@ float fpi_verifier_compare(const fpi_verifier *verifier, const fpi_print_view *p
         return NO_MATCH;
     float regrown = grow(verifier, &pose, TUNE(PAT4, 15), scratch);
     scratch->grown = FPI_MAX(seeded, regrown);
-    return scratch->grown * fpi_fitted.growth_weight + TUNE(EW, 1) * fpi_evidence_kernels_for(verifier->simd_level)->weigh(&verifier->marks, &scratch->marks, &scratch->growth, &scratch->weighing);
+    return scratch->grown * fpi_fitted_growth.slope + fpi_fitted_growth.offset + TUNE(EW, 1) * fpi_evidence_kernels_for(verifier->simd_level)->weigh(&verifier->marks, &scratch->marks, &scratch->growth, &scratch->weighing);
 }

@@ -23,7 +23,8 @@ struct fpi_cascade {
 };
 
 #ifdef TUNING
-uint32_t debug_mate; int debug_rank[4]; fpi_hit debug_hit;
+#include <stdio.h>
+FILE *debug_dump; uint32_t debug_mate; int debug_rank[4]; fpi_hit debug_hit;
 #endif
 
 fpi_cascade_plan fpi_cascade_plan_for(const fpi_probe *probe, uint32_t effort, uint32_t top,
@@ -180,6 +181,9 @@ fpi_status fpi_cascade_run(const fpi_host *host, fpi_cascade *cascade, const fpi
             fpi_verifier_prepare_checks(&cascade->verifier);
         cascade->checks_ready = true;
         FPI_TRY(run_stage(host, cascade, check_task, FPI_MOST_CHECKS, plan->followed, error));
+#ifdef TUNING
+        if (debug_dump) { fwrite(&cascade->count, 8, 1, debug_dump); fwrite(cascade->hits, sizeof(fpi_hit), cascade->count, debug_dump); }
+#endif
         FPI_TRY(run_stage(host, cascade, follow_task, FOLLOWS_PER_TASK, plan->compared, error));
     }
     FPI_TRY(run_stage(host, cascade, compare_task, COMPARISONS_PER_TASK, SIZE_MAX, error));

@@ -103,8 +103,8 @@ static fpi_status search(const fpi_host *host, const void *model, void *query,
     fpi_poll poll = {.voter_count = own->plan.voters.size / sizeof(fpi_voter),
                      .vote = vote,
                      .argument = own,
-                     .shift_tolerance = (int)TUNE(STOL, 30),
-                     .turn_tolerance = (int)TUNE(TTOL, 20)};
+                     .shift_tolerance = (int)TUNE(STOL, 22),
+                     .turn_tolerance = (int)TUNE(TTOL, 14)};
     return fpi_votes_collect(host, &own->box, &poll, gallery, wanted, hits, hit_count, error);
 }
 

@@ -55,7 +55,7 @@ static fpi_status add_voter(const fpi_host *host, fpi_probe_plan *plan, const fp
                             float weight, float budget, fpi_error *error) {
     float base = (float)shape->measures[FPI_BASE];
     float length_variance = TUNE(LV0, 30) + TUNE(LV1, 0.0012) * base * base;
-    float angle_variance = TUNE(AV0, 36) + TUNE(AV1, 60000) / (base * base);
+    float angle_variance = TUNE(AV0, 20) + TUNE(AV1, 150000) / (base * base);
     combination lengths[27], angles[27];
     int length_count = combine(shape->measures, length_variance, budget, lengths);
     int angle_count = combine(shape->measures + FPI_FIRST_ANGLE, angle_variance, budget, angles);
@@ -81,7 +81,7 @@ static fpi_status add_voter(const fpi_host *host, fpi_probe_plan *plan, const fp
         .angle_weight = (int16_t)(unit / (2 * angle_variance) + 0.5F),
         .weight = (int32_t)(unit * weight),
         .direction = shape->direction,
-        .slack = (uint8_t)TUNE(SLK, 4),
+        .slack = (uint8_t)TUNE(SLK, 0),
     };
     return end > first ? fpi_buffer_append(host, &plan->voters, &voter, sizeof voter, error) : FPI_OK;
 }
@@ -99,7 +99,7 @@ fpi_status fpi_plan_probes(const fpi_host *host, const fpi_probe *probe, fpi_pro
     fpi_triangle_scratch *scratch = &plan->scratch;
     const fpi_marks *marks = &scratch->marks;
     fpi_marks_kernels_for(host->simd_level)->prepare(probe->print, probe->latent, &scratch->preparing, &scratch->marks);
-    uint32_t count = fpi_choose_triangles(scratch, (uint32_t)(probe->latent ? TUNE(QT, 300) : TUNE(QTF, 500)), false);
+    uint32_t count = fpi_choose_triangles(scratch, (uint32_t)(probe->latent ? TUNE(QT, 200) : TUNE(QTF, 500)), false);
     plan->voters.size = plan->probes.size = 0;
     plan->rotation = (int)probe->rotation * 256 / 360;
     for (uint32_t i = 0; i < count; i++) {
@@ -110,9 +110,9 @@ fpi_status fpi_plan_probes(const fpi_host *host, const fpi_probe *probe, fpi_pro
         for (size_t order = 0; order < FPI_LENGTH(ORDERS); order++) {
             const uint8_t *at = ORDERS[order];
             fpi_shape shape = fpi_measure_triangle(marks, corners[at[0]], corners[at[1]], corners[at[2]]);
-            float extra = TUNE(WQC, 0) * (float)(120 - crowding) / 32 + TUNE(WB, 0) * (FPI_MIN(bend, 120) - 50) / 50 + TUNE(WL, 0) * (shape.measures[0] - 140) / 50.F;
+            float extra = TUNE(WQC, 0.5) * (float)(120 - crowding) / 32 + TUNE(WB, 0) * (FPI_MIN(bend, 120) - 50) / 50 + TUNE(WL, -0.7) * (shape.measures[0] - 140) / 50.F;
             if (could_stand(&shape))
-                FPI_TRY(add_voter(host, plan, &shape, TUNE(W0, 7) + extra, TUNE(BUD, 3.5) + TUNE(BX, 0) * extra, error));
+                FPI_TRY(add_voter(host, plan, &shape, TUNE(W0, 9) + extra, TUNE(BUD, 4) + TUNE(BX, 0.4) * extra, error));
         }
     }
     return FPI_OK;

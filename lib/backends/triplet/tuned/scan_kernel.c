@@ -57,7 +57,7 @@ VECTOR_INLINE void sift(scan *state, const run *from, uint32_t first, uint32_t e
     const uint32_t *details = from->details, *places = from->places;
     int reach = reach_of(state->plan, &voter);
     size_t count = state->vote_count;
-    const int16_t gcw = (int16_t)(TUNE(GCW, 0.5) * TUNE(WU, 4) * 256); const int32_t wmin = (int32_t)(TUNE(WMIN, 1) * TUNE(WU, 4) * 256);
+    const int16_t gcw = (int16_t)(TUNE(GCW, 0.2) * TUNE(WU, 4) * 256); const int32_t wmin = (int32_t)(TUNE(WMIN, 2.5) * TUNE(WU, 4) * 256);
     for (uint32_t i = first; i < end; i += LANES32) {
         vu32 detail = vu32_load(details + i);
         vi32 weight = voter.weight - weighted_squares(detail << 1, probe.lengths, voter.length_weight) -
