@@ -14,6 +14,7 @@
 enum {
     BINS = FPI_VOTE_SEGMENT_PRINTS / FPI_BIN_PRINTS,
     CAST_BATCH = 512,
+    VOTES_AHEAD = 16, /* that a bin prefetches, and so keeps spare */
     BALLOTS_PER_WORKER = 4,
     MOST_BALLOTS = 64,
     SCORES = 4096, /* higher sums tie */
@@ -72,7 +73,7 @@ static bool widen_bin(fpi_ballot *ballot, size_t bin) {
     if (!reserve(ballot->box, buffer, 2 * buffer->size + 4096))
         return false;
     ballot->next[bin] = (fpi_vote *)buffer->data + count;
-    ballot->end[bin] = (fpi_vote *)buffer->data + buffer->capacity / sizeof(fpi_vote);
+    ballot->end[bin] = (fpi_vote *)buffer->data + buffer->capacity / sizeof(fpi_vote) - VOTES_AHEAD;
     return true;
 }
 
@@ -95,7 +96,7 @@ void fpi_votes_cast(fpi_ballot *ballot, int x, int y, const uint32_t *places, co
             if (ballot->next[bin] == ballot->end[bin] && !widen_bin(ballot, bin))
                 return;
             fpi_vote *vote = ballot->next[bin]++;
-            __builtin_prefetch((const void *)((uintptr_t)vote + 128), 1);
+            __builtin_prefetch(vote + VOTES_AHEAD, 1);
             vote->bits = landings[i] | (uint64_t)(uint16_t)marks[first + i] << 32 | pivot;
         }
     }
@@ -126,9 +127,10 @@ static void sort_by_print(const fpi_vote_box *box, size_t bin, uint32_t *starts,
             sorted[starts[vote->landing % FPI_BIN_PRINTS]++] = *vote;
 }
 
-static uint64_t leader_of(fpi_vote vote, uint32_t score) {
-    return (uint64_t)score << SCORE_SHIFT | (uint64_t)(vote.bits >> 48) << 28 |
-           (uint64_t)vote.rotation << 20 | vote.landing >> FPI_LANDING_X_SHIFT;
+/* From bit 0: the landing's x and y in 10 bits each, the rotation, the pivot, and the score. */
+static uint64_t leader_of(const fpi_vote *votes, const fpi_vote_columns *columns, uint32_t i, uint32_t score) {
+    return (uint64_t)score << SCORE_SHIFT | votes[i].bits >> 48 << 28 |
+           (uint32_t)columns->mean_rotation[i] << 12 | (uint32_t)columns->mean_y[i] << 4 | (uint32_t)columns->mean_x[i] >> 6;
 }
 
 static fpi_hit hit_of(uint64_t leader, uint32_t slot) {
@@ -156,7 +158,7 @@ static void tally_bin(void *argument, size_t bin, uint32_t worker) {
         count += votes_in(&box->ballots[number], bin);
     size_t stride = count + (size_t)2 * FPI_VOTE_PADDING;
     if (!reserve(box, &space->sorted, count * sizeof(fpi_vote)) ||
-        !reserve(box, &space->columns, 6 * stride * sizeof(uint16_t)))
+        !reserve(box, &space->columns, FPI_VOTE_COLUMNS * stride * sizeof(uint16_t)))
         return;
     const fpi_vote *sorted = space->sorted.data;
     uint16_t *column = (uint16_t *)space->columns.data + FPI_VOTE_PADDING;
@@ -165,7 +167,7 @@ static void tally_bin(void *argument, size_t bin, uint32_t worker) {
                                 column + 2 * stride,
                                 column + 3 * stride,
                                 column + 4 * stride,
-                                column + 5 * stride};
+                                column + 5 * stride, column + 6 * stride, column + 7 * stride, column + 8 * stride};
     sort_by_print(box, bin, space->starts, space->sorted.data);
     box->kernels->tally(sorted, count, box->poll->shift_tolerance, box->poll->turn_tolerance,
                         &columns);
@@ -189,7 +191,7 @@ static void tally_bin(void *argument, size_t bin, uint32_t worker) {
             score = 0;
         space->score_counts[score]++;
         ((uint64_t *)box->leaders.data)[slot] =
-            count ? leader_of(sorted[(uint32_t)space->best[print]], score) : 0;
+            count ? leader_of(sorted, &columns, (uint32_t)space->best[print], score) : 0;
     }
 }
 

@@ -50,8 +50,8 @@ typedef struct fpi_poll {
     int shift_tolerance, turn_tolerance;
 } fpi_poll;
 
-/* Does the work of fpi_backend.search. `*box` starts as NULL and is kept for the next query. */
-fpi_status fpi_votes_collect(const fpi_host *host, fpi_vote_box **box, const fpi_poll *poll,
+/* Does the work of fpi_backend.search. `*kept` starts as NULL and serves the next query. */
+fpi_status fpi_votes_collect(const fpi_host *host, fpi_vote_box **kept, const fpi_poll *poll,
                              const fpi_gallery *gallery, uint32_t wanted, const fpi_hit **hits,
                              size_t *hit_count, fpi_error *error);
 

@@ -27,13 +27,15 @@ enum { FPI_LANDING_X_SHIFT = 12, FPI_LANDING_Y_SHIFT = 22, FPI_PIVOT_STEP = 8 };
 /* One bin's votes in order of print, padded on both sides. x, y and rotation fill their lanes. */
 typedef struct fpi_vote_columns {
     uint16_t *print, *x, *y, *rotation, *weight;
-    uint16_t *support;
+    /* Over each vote and those that agree with it: the sum of the weights, and the mean pose. */
+    uint16_t *support, *mean_x, *mean_y, *mean_rotation;
 } fpi_vote_columns;
+
+enum { FPI_VOTE_COLUMNS = sizeof(fpi_vote_columns) / sizeof(uint16_t *) };
 
 typedef struct fpi_votes_kernels {
     void (*land)(int x, int y, const uint32_t *places, const uint32_t *marks, size_t count,
                  uint32_t *landings);
-    /* Fills the columns; `support` is each vote's weight plus those of the votes that agree. */
     void (*tally)(const fpi_vote *votes, size_t count, int shift_tolerance, int turn_tolerance,
                   const fpi_vote_columns *columns);
 } fpi_votes_kernels;

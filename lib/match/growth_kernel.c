@@ -6,7 +6,7 @@
 #include "print/vector_geometry.h"
 #include "simd/across.h"
 
-#define POSE_VARIANCE TUNE(PV, 25)
+#define POSE_VARIANCE TUNE(PV, 16)
 #define RADIANS_PER_UNIT ((float)(2 * FPI_PI / FPI_TURN))
 
 enum { TAKEN = 0x4000, VISITED = INT32_MAX, OUTSIDE_PIXELS = 48 };

@@ -49,7 +49,7 @@ float fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *sketch
                           fpi_verifier_scratch *scratch) {
     fpi_sketch_kernels_for(verifier->simd_level)->read(sketch, &scratch->marks);
     fpi_pose pose = {hit->query_x, hit->query_y, hit->print_x, hit->print_y, hit->rotation, TUNE(HPR, 200)};
-    return grow(verifier, &pose, TUNE(PAT2, 5), scratch);
+    return grow(verifier, &pose, TUNE(PAT2, 6), scratch);
 }
 
 static fpi_pose pose_of_pair(const fpi_marks *query, uint16_t q, const fpi_marks *print, uint16_t p) {

@@ -17,8 +17,8 @@ typedef struct fpi_cascade_plan {
 fpi_cascade_plan fpi_cascade_plan_for(const fpi_probe *probe, uint32_t effort, uint32_t top,
                                       uint32_t gallery_size);
 
-/* `*cascade` starts as NULL and is kept for the next probe. */
-fpi_status fpi_cascade_prepare(const fpi_host *host, fpi_cascade **cascade, const fpi_probe *probe,
+/* `*kept` starts as NULL and serves the next probe. */
+fpi_status fpi_cascade_prepare(const fpi_host *host, fpi_cascade **kept, const fpi_probe *probe,
                                fpi_error *error);
 
 /* Replaces the shortlist with the prints that were compared in full, and their final scores. */

@@ -96,16 +96,6 @@ VECTOR_INLINE vi32 vi16_dot_pairs(vi16 a, vi16 b) {
 #endif
 }
 
-/* a[2i]^2 + a[2i + 1]^2, for lanes below 128. */
-VECTOR_INLINE vi16 vu8_square_pairs(vu8 a) {
-#if defined(X86)
-    return (vi16)X86(maddubs_epi16)((x86_integers)a, (x86_integers)a);
-#else
-    vu16 even = (vu16)a & UINT8_MAX, odd = (vu16)a >> 8;
-    return (vi16)(even * even + odd * odd);
-#endif
-}
-
 VECTOR_INLINE vu32 vu32_gather(const uint32_t *table, vu32 places) {
 #if defined(FPI_AVX512) && !defined(FPI_EMULATE_AVX512)
     return (vu32)_mm512_i32gather_epi32((__m512i)places, table, 4);

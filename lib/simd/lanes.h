@@ -6,46 +6,49 @@
 
 #include <math.h>
 
-/* One operation three ways: the x86 intrinsic, the NEON one, and plain C on lane `i`. */
+/* One operation three ways: the x86 intrinsic, the NEON one, and generic vectors. */
 #if defined(X86)
-#define DEFINE_LANEWISE(type, name, x86, neon, neon_type, plain)                                   \
-    VECTOR_INLINE type type##_##name(type a, type b) {                                             \
-        return (type)X86(x86)((x86_integers)a, (x86_integers)b);                                   \
-    }
+#define LANEWISE(x86, neon, neon_type, generic) X86(x86)((x86_integers)a, (x86_integers)b)
 #elif defined(FPI_NEON)
-#define DEFINE_LANEWISE(type, name, x86, neon, neon_type, plain)                                   \
-    VECTOR_INLINE type type##_##name(type a, type b) {                                             \
-        return (type)neon((neon_type)a, (neon_type)b);                                             \
-    }
+#define LANEWISE(x86, neon, neon_type, generic) neon((neon_type)a, (neon_type)b)
 #else
-#define DEFINE_LANEWISE(type, name, x86, neon, neon_type, plain)                                   \
-    VECTOR_INLINE type type##_##name(type a, type b) {                                             \
-        type result = a;                                                                           \
-        for (size_t i = 0; i < sizeof a / sizeof a[0]; i++)                                        \
-            result[i] = (__typeof__(a[0]))(plain);                                                 \
-        return result;                                                                             \
-    }
+#define LANEWISE(x86, neon, neon_type, generic) (generic)
 #endif
 
+#define DEFINE_LANEWISE(type, name, x86, neon, neon_type, generic)                                 \
+    VECTOR_INLINE type type##_##name(type a, type b) {                                             \
+        return (type)LANEWISE(x86, neon, neon_type, generic);                                      \
+    }
+
 #define DEFINE_MIN_MAX(type, x86, neon, neon_type)                                                 \
-    DEFINE_LANEWISE(type, min, min_##x86, vminq_##neon, neon_type, a[i] < b[i] ? a[i] : b[i])      \
-    DEFINE_LANEWISE(type, max, max_##x86, vmaxq_##neon, neon_type, a[i] > b[i] ? a[i] : b[i])
+    DEFINE_LANEWISE(type, min, min_##x86, vminq_##neon, neon_type, type##_choose(a < b, a, b))     \
+    DEFINE_LANEWISE(type, max, max_##x86, vmaxq_##neon, neon_type, type##_choose(a > b, a, b))
 
 DEFINE_MIN_MAX(vu8, epu8, u8, uint8x16_t)
 DEFINE_MIN_MAX(vu16, epu16, u16, uint16x8_t)
 DEFINE_MIN_MAX(vi16, epi16, s16, int16x8_t)
 DEFINE_MIN_MAX(vi32, epi32, s32, int32x4_t)
 
-DEFINE_LANEWISE(vu8, add_saturated, adds_epu8, vqaddq_u8, uint8x16_t,
-                a[i] + b[i] > UINT8_MAX ? UINT8_MAX : a[i] + b[i])
-DEFINE_LANEWISE(vu8, sub_saturated, subs_epu8, vqsubq_u8, uint8x16_t, a[i] > b[i] ? a[i] - b[i] : 0)
-DEFINE_LANEWISE(vu16, add_saturated, adds_epu16, vqaddq_u16, uint16x8_t,
-                a[i] + b[i] > UINT16_MAX ? UINT16_MAX : a[i] + b[i])
-DEFINE_LANEWISE(vu16, sub_saturated, subs_epu16, vqsubq_u16, uint16x8_t,
-                a[i] > b[i] ? a[i] - b[i] : 0)
+#define DEFINE_SATURATED(type, x86, neon, neon_type)                                               \
+    DEFINE_LANEWISE(type, add_saturated, adds_##x86, vqaddq_##neon, neon_type, (a + b) | (type)(a + b < a)) \
+    DEFINE_LANEWISE(type, sub_saturated, subs_##x86, vqsubq_##neon, neon_type, (a - b) & (type)(a > b))
+
+DEFINE_SATURATED(vu8, epu8, u8, uint8x16_t)
+DEFINE_SATURATED(vu16, epu16, u16, uint16x8_t)
+
+/* Written on arrays, as high and low halves, which is the form that compilers vectorise. */
+VECTOR_INLINE vi16 generic_mul_q15(vi16 a, vi16 b) {
+    int16_t left[LANES16], right[LANES16], high[LANES16];
+    vi16_store(left, a);
+    vi16_store(right, b);
+#pragma GCC unroll 1
+    for (int i = 0; i < LANES16; i++)
+        high[i] = (int16_t)(left[i] * right[i] >> 16);
+    return (vi16)(vu16_load(high) * 2 + ((((vu16)a * (vu16)b >> 14) + 1) >> 1));
+}
 
 /* a * b / 2^15, rounded. The levels disagree if both are INT16_MIN. */
-DEFINE_LANEWISE(vi16, mul_q15, mulhrs_epi16, vqrdmulhq_s16, int16x8_t, (a[i] * b[i] + 0x4000) >> 15)
+DEFINE_LANEWISE(vi16, mul_q15, mulhrs_epi16, vqrdmulhq_s16, int16x8_t, generic_mul_q15(a, b))
 
 VECTOR_INLINE vf32 vf32_sqrt(vf32 a) {
 #if defined(X86)

@@ -46,7 +46,7 @@ static bool directory_fits(const fpi_segment *segment) {
     for (size_t form = 0; form < FPI_FORMS; form++)
         if (starts[form] > starts[form + 1])
             return false;
-    return sections[FPI_POSTINGS].size == sizeof(uint32_t) * 2 * starts[FPI_FORMS];
+    return sections[FPI_POSTINGS].size == (size_t)FPI_POSTING_BYTES * starts[FPI_FORMS];
 }
 
 static bool cells_fit(const fpi_segment *segment) {

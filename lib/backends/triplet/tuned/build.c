@@ -9,11 +9,12 @@
 
 #include <string.h>
 
-#define TRIANGLES_PER_PRINT ((uint32_t)TUNE(GT, 760))
+#define TRIANGLES_PER_PRINT ((uint32_t)TUNE(GT, 1024))
 enum { BATCH_PRINTS = 128, BATCHES_PER_REPORT = 64, FORMS_PER_WORKER = 4, SORT_KEYS = FPI_FORM_CELLS * FPI_SECTORS };
 
-typedef struct __attribute__((packed)) posting {
-    uint32_t detail, place;
+typedef struct posting {
+    uint32_t word;
+    uint16_t detail;
     uint16_t key; /* the cell, then the sector */
 } posting;
 
@@ -75,23 +76,24 @@ static size_t post_print(const builder *job, uint32_t number, fpi_triangle_scrat
     uint32_t triangles = fpi_choose_triangles(scratch, TRIANGLES_PER_PRINT, true);
     size_t count = 0;
     for (uint32_t i = 0; i < triangles; i++) {
-        const uint8_t *corners = scratch->pool[i].marks;
         fpi_shape shape = standing_shape(marks, scratch->pool[i]);
         const int *measures = shape.measures;
         int form = fpi_form_of(measures[FPI_BASE] >> 4, measures[FPI_APEX_ALONG] >> 4, measures[FPI_APEX_ACROSS] >> 4);
-        if (form < 0 || !fpi_vote_reaches(shape.x, shape.y))
+        if (form < 0 || FPI_MAX(abs(shape.x), abs(shape.y)) >= FPI_CENTRE_REACH)
             continue;
-        int crowding = marks->crowding[corners[0]] + marks->crowding[corners[1]] + marks->crowding[corners[2]];
-        uint32_t cell = 0, detail = (uint32_t)shape.direction / 2 << FPI_DETAIL_DIRECTION_SHIFT |
-                 (uint32_t)FPI_CLAMP((crowding - (int)TUNE(GC0, 80)) / (int)TUNE(GC1, 24), 0, 7) << FPI_DETAIL_CROWDING_SHIFT;
+        uint32_t direction = shape.direction / 4, cell = 0, detail = direction % 16 << 12;
         for (int k = 0; k < 3; k++) {
             uint32_t length = (uint32_t)measures[k], angle = (uint32_t)measures[FPI_FIRST_ANGLE + k];
-            detail |= (length % FPI_BIN / 2 | angle % FPI_BIN / 2 << 3) << 8 * k;
+            detail |= (length % FPI_BIN / 4 | angle % FPI_BIN / 4 << 2) << 4 * k;
             cell = cell * 16 + angle / FPI_BIN;
         }
         forms[count] = (uint16_t)form;
-        postings[count++] = (posting){detail, fpi_vote_place(number, shape.x, shape.y),
-                                      (uint16_t)(cell * FPI_SECTORS + fpi_sector_of(shape.direction))};
+        postings[count++] = (posting){
+            .word = number | fpi_centre_code(shape.x) << FPI_VOTE_PRINT_BITS |
+                    fpi_centre_code(shape.y) << (FPI_VOTE_PRINT_BITS + 6) | direction / 16 << 30,
+            .detail = (uint16_t)detail,
+            .key = (uint16_t)(cell * FPI_SECTORS + fpi_sector_of(shape.direction)),
+        };
     }
     return count;
 }
@@ -155,15 +157,16 @@ static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_
     for (size_t key = 0; key < SORT_KEYS; key++)
         starts[key + 1] += starts[key];
     FPI_TRY(list_cells(job, form, starts, &sorted->cells, error));
-    FPI_TRY(fpi_buffer_reserve(job->host, &sorted->words, 2 * count * sizeof(uint32_t), error));
-    sorted->words.size = 2 * count * sizeof(uint32_t);
-    uint32_t *details = sorted->words.data, *places = details + count;
+    FPI_TRY(fpi_buffer_reserve(job->host, &sorted->words, count * FPI_POSTING_BYTES, error));
+    sorted->words.size = count * FPI_POSTING_BYTES;
+    uint32_t *words = sorted->words.data;
+    uint16_t *details = (uint16_t *)(words + count);
     for (const batch *from = job->batches; from < end; from++) {
         const posting *last = from->postings + from->form_starts[form + 1];
         for (const posting *next = from->postings + from->form_starts[form]; next < last; next++) {
             uint32_t place = starts[next->key]++;
             details[place] = next->detail;
-            places[place] = next->place;
+            words[place] = next->word;
         }
     }
     return FPI_OK;

@@ -8,7 +8,7 @@
 #include "backends/triplet/tuned/triangles.h"
 
 enum {
-    FPI_POSTINGS,    /* for each form, its postings' details and then their places */
+    FPI_POSTINGS,    /* for each form, its postings' words and then their details */
     FPI_FORM_STARTS, /* FPI_FORMS + 1 posting numbers */
     FPI_CELL_BITS,   /* a bit for each cell that has postings */
     FPI_CELL_RANKS,  /* for each word of those, the bits set before it */
@@ -45,13 +45,23 @@ static inline int fpi_form_of(int base, int along, int across) {
 }
 
 /*
- * A posting's detail. Bytes 0 to 2 hold a length's place in its bin (bits 0 to 2) and an angle's
- * (bits 3 to 5). Bits 22 to 24 are the corners' crowding, and the top 7 the base's direction.
+ * A posting is a word and a detail. The word holds the print (18 bits), the centre's x and y
+ * (6 bits each) and the top 2 bits of the base's direction. The detail holds where in its bin each
+ * measure lies, in quarters (2 bits each), and then the direction's next 4 bits.
  */
-enum { FPI_DETAIL_CROWDING_SHIFT = 22, FPI_DETAIL_DIRECTION_SHIFT = 25 };
+enum { FPI_POSTING_BYTES = sizeof(uint32_t) + sizeof(uint16_t) };
+
+/* A centre is kept in fine steps near the print's middle, and in coarse ones beyond. */
+enum { FPI_FINE_STEP = 9, FPI_FINE_STEPS = 24, FPI_COARSE_STEP = 27, FPI_CENTRE_REACH = 432 };
+
+static inline uint32_t fpi_centre_code(int pixels) {
+    int size = pixels < 0 ? -1 - pixels : pixels, fine = FPI_FINE_STEP * FPI_FINE_STEPS;
+    int step = size < fine ? size / FPI_FINE_STEP : FPI_FINE_STEPS + (size - fine) / FPI_COARSE_STEP;
+    return (uint32_t)(pixels < 0 ? 31 - step : 32 + step);
+}
 
 static inline uint32_t fpi_sector_of(uint32_t direction) {
-    return direction / 2 * FPI_SECTORS / 128;
+    return direction / 4 * FPI_SECTORS / 64;
 }
 
 #endif

@@ -5,48 +5,46 @@
 #include "core/tune.h"
 #include "print/geometry.h"
 
-enum { CHOICES = 3, MOST_PROBES = 729 };
+#include <string.h>
 
-/* The bins around one measure, and half the squared error, in deviations, to each one's centre. */
-typedef struct choices {
-    int bins[CHOICES];
-    float costs[CHOICES];
-    uint8_t offsets[CHOICES];
-} choices;
-
-static choices choices_for(int measure, float variance) {
-    choices made;
-    for (int i = 0; i < CHOICES; i++) {
-        made.bins[i] = (measure >> 4) + i - 1;
-        int offset = measure - made.bins[i] * FPI_BIN;
-        float from_centre = (float)offset - 7.5F;
-        made.costs[i] = from_centre * from_centre / (2 * (variance + FPI_BIN * FPI_BIN / 12.0F));
-        made.offsets[i] = (uint8_t)offset;
-    }
-    return made;
-}
+enum { COMBINATIONS = FPI_BIN_CHOICES * FPI_BIN_CHOICES * FPI_BIN_CHOICES };
 
 /* One bin for each of three measures. */
 typedef struct combination {
     int bins[3];
-    uint32_t offsets;
-    float cost;
+    uint8_t picks[3];
+    float cost; /* half the squared error, in deviations, to the bins' centres */
 } combination;
 
-static int combine(const int *measures, float variance, float budget, combination *made) {
-    choices each[3] = {choices_for(measures[0], variance), choices_for(measures[1], variance),
-                       choices_for(measures[2], variance)};
-    int count = 0;
-    for (int i = 0; i < CHOICES * CHOICES * CHOICES; i++) {
-        int picks[3] = {i / 9, i / 3 % 3, i % 3};
-        combination next = {0};
-        for (int k = 0; k < 3; k++) {
-            next.bins[k] = each[k].bins[picks[k]];
-            next.offsets |= (uint32_t)each[k].offsets[picks[k]] << 8 * k;
-            next.cost += each[k].costs[picks[k]];
+static uint32_t quarter_losses(int offset, float variance) {
+    uint32_t losses = 0;
+    for (int quarter = 0; quarter < 4; quarter++) {
+        float error = (float)(offset - 4 * quarter) - 1.5F;
+        float loss = error * error / (2 * variance) * TUNE(WU, 4) + 0.5F;
+        losses |= (uint32_t)FPI_MIN(loss, UINT8_MAX) << 8 * quarter;
+    }
+    return losses;
+}
+
+/* Lists the combinations within the budget, and fills the voter's `losses` for these measures. */
+static int combine(const int *measures, float variance, float budget, uint32_t *losses, combination *made) {
+    int bins[3 * FPI_BIN_CHOICES], count = 0;
+    float costs[3 * FPI_BIN_CHOICES];
+    for (int pick = 0; pick < 3 * FPI_BIN_CHOICES; pick++) {
+        int measure = measures[pick / FPI_BIN_CHOICES];
+        bins[pick] = (measure >> 4) + pick % FPI_BIN_CHOICES - 1;
+        int offset = measure - bins[pick] * FPI_BIN;
+        float from_centre = (float)offset - 7.5F;
+        costs[pick] = from_centre * from_centre / (2 * (variance + FPI_BIN * FPI_BIN / 12.0F));
+        losses[pick] = quarter_losses(offset, variance);
+    }
+    for (uint8_t a = 0; a < FPI_BIN_CHOICES; a++) {
+        for (uint8_t b = FPI_BIN_CHOICES; b < 2 * FPI_BIN_CHOICES; b++) {
+            for (uint8_t c = 2 * FPI_BIN_CHOICES; c < 3 * FPI_BIN_CHOICES; c++) {
+                made[count] = (combination){{bins[a], bins[b], bins[c]}, {a, b, c}, costs[a] + costs[b] + costs[c]};
+                count += made[count].cost <= budget;
+            }
         }
-        made[count] = next;
-        count += next.cost <= budget;
     }
     return count;
 }
@@ -56,34 +54,33 @@ static fpi_status add_voter(const fpi_host *host, fpi_probe_plan *plan, const fp
     float base = (float)shape->measures[FPI_BASE];
     float length_variance = TUNE(LV0, 30) + TUNE(LV1, 0.0012) * base * base;
     float angle_variance = TUNE(AV0, 20) + TUNE(AV1, 150000) / (base * base);
-    combination lengths[27], angles[27];
-    int length_count = combine(shape->measures, length_variance, budget, lengths);
-    int angle_count = combine(shape->measures + FPI_FIRST_ANGLE, angle_variance, budget, angles);
-    FPI_TRY(fpi_buffer_reserve(host, &plan->probes, plan->probes.size + MOST_PROBES * sizeof(fpi_cell_probe), error));
+    fpi_voter voter = {
+        .first_probe = (uint32_t)(plan->probes.size / sizeof(fpi_cell_probe)),
+        .x = (int16_t)shape->x,
+        .y = (int16_t)shape->y,
+        .weight = (uint8_t)(TUNE(WU, 4) * FPI_MAX(weight, 0)),
+        .direction = shape->direction,
+        .slack = (uint8_t)TUNE(SLK, 2),
+    };
+    combination lengths[COMBINATIONS], angles[COMBINATIONS];
+    int length_count = combine(shape->measures, length_variance, budget, voter.length_losses, lengths);
+    int angle_count = combine(shape->measures + FPI_FIRST_ANGLE, angle_variance, budget, voter.angle_losses, angles);
+    FPI_TRY(fpi_buffer_reserve(host, &plan->probes, plan->probes.size + sizeof(fpi_cell_probe) * COMBINATIONS * COMBINATIONS, error));
     fpi_cell_probe *probes = plan->probes.data;
-    uint32_t first = (uint32_t)(plan->probes.size / sizeof *probes), end = first;
+    uint32_t end = voter.first_probe;
     for (const combination *length = lengths; length < lengths + length_count; length++) {
         int form = fpi_form_of(length->bins[0], length->bins[1], length->bins[2]);
         for (const combination *angle = angles; form >= 0 && angle < angles + angle_count; angle++) {
             int cell = (angle->bins[0] & 15) << 8 | (angle->bins[1] & 15) << 4 | (angle->bins[2] & 15);
-            probes[end] = (fpi_cell_probe){(uint32_t)(form * FPI_FORM_CELLS + cell), length->offsets, angle->offsets};
+            probes[end].cell = (uint32_t)(form * FPI_FORM_CELLS + cell);
+            memcpy(probes[end].lengths, length->picks, sizeof length->picks);
+            memcpy(probes[end].angles, angle->picks, sizeof angle->picks);
             end += length->cost + angle->cost <= budget;
         }
     }
     plan->probes.size = end * sizeof *probes;
-    float unit = TUNE(WU, 4) * 256;
-    fpi_voter voter = {
-        .first_probe = first,
-        .end_probe = end,
-        .x = (int16_t)shape->x,
-        .y = (int16_t)shape->y,
-        .length_weight = (int16_t)(unit / (2 * length_variance) + 0.5F),
-        .angle_weight = (int16_t)(unit / (2 * angle_variance) + 0.5F),
-        .weight = (int32_t)(unit * weight),
-        .direction = shape->direction,
-        .slack = (uint8_t)TUNE(SLK, 0),
-    };
-    return end > first ? fpi_buffer_append(host, &plan->voters, &voter, sizeof voter, error) : FPI_OK;
+    voter.end_probe = end;
+    return end > voter.first_probe ? fpi_buffer_append(host, &plan->voters, &voter, sizeof voter, error) : FPI_OK;
 }
 
 /* Whether a mate's triangle could have this side as its longest, and its apex on this hand. */
@@ -112,7 +109,7 @@ fpi_status fpi_plan_probes(const fpi_host *host, const fpi_probe *probe, fpi_pro
             fpi_shape shape = fpi_measure_triangle(marks, corners[at[0]], corners[at[1]], corners[at[2]]);
             float extra = TUNE(WQC, 0.5) * (float)(120 - crowding) / 32 + TUNE(WB, 0) * (FPI_MIN(bend, 120) - 50) / 50 + TUNE(WL, -0.7) * (shape.measures[0] - 140) / 50.F;
             if (could_stand(&shape))
-                FPI_TRY(add_voter(host, plan, &shape, TUNE(W0, 9) + extra, TUNE(BUD, 4) + TUNE(BX, 0.4) * extra, error));
+                FPI_TRY(add_voter(host, plan, &shape, TUNE(W0, 8.5) + extra, TUNE(BUD, 4) + TUNE(BX, 0.4) * extra, error));
         }
     }
     return FPI_OK;

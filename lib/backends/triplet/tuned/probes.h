@@ -5,17 +5,20 @@
 #include "backends/triplet/tuned/triangles.h"
 #include "core/buffer.h"
 
+enum { FPI_BIN_CHOICES = 3 }; /* for each measure: its own bin and the two beside it */
+
 typedef struct fpi_cell_probe {
-    uint32_t cell;            /* the form, then the cell in it */
-    uint32_t lengths, angles; /* the query's measures from the cell's corner, a signed byte each */
+    uint32_t cell;                 /* the form, then the cell in it */
+    uint8_t lengths[3], angles[3]; /* places among the voter's losses */
 } fpi_cell_probe;
 
 /* A triangle of the query, with its corners in one order. */
 typedef struct fpi_voter {
     uint32_t first_probe, end_probe;
+    /* For each measure and bin, the weight lost in each quarter of the bin, a byte each. */
+    uint32_t length_losses[3 * FPI_BIN_CHOICES], angle_losses[3 * FPI_BIN_CHOICES];
     int16_t x, y;
-    int16_t length_weight, angle_weight; /* turn squared errors into lost weight, in 1/256 */
-    int32_t weight;                      /* of a perfect match, in 1/256 */
+    uint8_t weight; /* of a perfect match */
     uint8_t direction;
     uint8_t slack; /* how far the base's direction may be off the prints' rotation */
 } fpi_voter;

@@ -18,7 +18,8 @@ extern uint64_t debug_postings, debug_votes, debug_runs;
 #endif
 
 typedef struct run {
-    const uint32_t *details, *places;
+    const uint8_t *words; /* aligned to 2 only */
+    const int16_t *details;
     uint32_t count;
     const fpi_cell_probe *probe;
     const fpi_voter *voter;
@@ -33,10 +34,24 @@ typedef struct scan {
     uint32_t places[VOTES_AT_ONCE + PIECE + 64], marks[VOTES_AT_ONCE + PIECE + 64];
 } scan;
 
+/* From a centre's code to the vote box's step. */
+VECTOR_INLINE vu32 place_steps(vu32 code) {
+    vi32 odd = (vi32)(code & 63) * 2 - 63; /* half steps from the middle */
+    vi32 fine = vi32_min(vi32_max(odd, vi32_splat(-2 * FPI_FINE_STEPS)), vi32_splat(2 * FPI_FINE_STEPS));
+    vi32 halves = odd * FPI_COARSE_STEP - fine * (FPI_COARSE_STEP - FPI_FINE_STEP);
+    return (vu32)(halves + 2 * FPI_VOTE_REACH) / (2 * FPI_VOTE_STEP);
+}
+
 static void cast_waiting(scan *state) {
 #ifdef TUNING
     debug_votes += state->vote_count;
 #endif
+    for (size_t i = 0; i < state->vote_count; i += LANES32) {
+        vu32 word = vu32_load(state->places + i);
+        vu32_store(state->places + i, (word & (FPI_VOTE_SEGMENT_PRINTS - 1)) |
+                   place_steps(word >> FPI_VOTE_PRINT_BITS) << FPI_VOTE_PRINT_BITS |
+                   place_steps(word >> (FPI_VOTE_PRINT_BITS + 6)) << (FPI_VOTE_PRINT_BITS + 7));
+    }
     if (state->vote_count)
         fpi_votes_cast(state->ballot, state->voter->x, state->voter->y, state->places, state->marks, state->vote_count);
     state->vote_count = 0;
@@ -46,39 +61,45 @@ static inline int reach_of(const fpi_probe_plan *plan, const fpi_voter *voter) {
     return FPI_MIN(plan->rotation + voter->slack, 128);
 }
 
-VECTOR_INLINE vi32 weighted_squares(vu32 stored, uint32_t own, int16_t weight) {
-    vu8 gap = vi8_magnitude((vi8)(stored & 0x0e0e0e) - (vi8)vu32_splat(own));
-    return vi16_dot_pairs(vu8_square_pairs(gap), vi16_splat(weight));
+/* What the 16 values of one nibble of a detail take from a vote's weight. */
+VECTOR_INLINE vu8 losses(const fpi_voter *voter, const fpi_cell_probe *probe, int nibble) {
+    uint32_t lengths = voter->length_losses[probe->lengths[nibble]];
+    vu8 angles = (vu8)vu32_splat(voter->angle_losses[probe->angles[nibble]]);
+    static const uint8_t quarters[16] = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3};
+    return vu8_add_saturated((vu8)vu32_splat(lengths), vu8_lookup(angles, vu8_table(quarters)));
 }
 
+/* The low byte of each lane does the work. */
 VECTOR_INLINE void sift(scan *state, const run *from, uint32_t first, uint32_t end) {
-    const fpi_voter voter = *from->voter;
-    const fpi_cell_probe probe = *from->probe;
-    const uint32_t *details = from->details, *places = from->places;
-    int reach = reach_of(state->plan, &voter);
+    const fpi_voter *voter = from->voter;
+    const vu8 tables[3] = {losses(voter, from->probe, 0), losses(voter, from->probe, 1), losses(voter, from->probe, 2)};
+    const vu8 perfect = (vu8)vu32_splat(voter->weight);
+    const uint32_t direction = voter->direction - 2U; /* from the middle of a stored step */
+    const int reach = reach_of(state->plan, voter), least = (int)(TUNE(WMIN, 2.5) * TUNE(WU, 4));
+    const uint8_t *words = from->words;
+    const int16_t *details = from->details;
     size_t count = state->vote_count;
-    const int16_t gcw = (int16_t)(TUNE(GCW, 0.2) * TUNE(WU, 4) * 256); const int32_t wmin = (int32_t)(TUNE(WMIN, 2.5) * TUNE(WU, 4) * 256);
     for (uint32_t i = first; i < end; i += LANES32) {
-        vu32 detail = vu32_load(details + i);
-        vi32 weight = voter.weight - weighted_squares(detail << 1, probe.lengths, voter.length_weight) -
-                      weighted_squares(detail >> 2, probe.angles, voter.angle_weight) -
-                      vi16_dot_pairs((vi16)(detail >> FPI_DETAIL_CROWDING_SHIFT & 7), vi16_splat(gcw));
-        vu32 rotation = ((detail >> 24 | 1) - voter.direction) & 255;
-        vi32 passes = (weight >= wmin) & ((vi32)vi8_magnitude((vi8)rotation) <= reach) &
-                      (vi32_lane_numbers() < (int32_t)(end - i));
-        uint32_t bits = vi32_bits(passes);
-        vu32_store_chosen(state->places + count, vu32_load(places + i), bits);
-        vu32_store_chosen(state->marks + count, ((vu32)weight & 0xff00) | rotation, bits);
+        vu32 detail = (vu32)vi32_load_widened(details + i), word = vu32_load(words + i * sizeof(uint32_t));
+        vu8 weight = perfect;
+        for (int nibble = 0; nibble < 3; nibble++)
+            weight = vu8_sub_saturated(weight, vu8_lookup(tables[nibble], (vu8)(detail >> 4 * nibble & 15)));
+        vu32 rotation = ((word >> 30 << 6 | (detail >> 10 & 0x3c)) - direction) & 255;
+        uint32_t bits = vi32_bits(((vi32)weight >= least) & ((vi32)vi8_magnitude((vi8)rotation) <= reach) &
+                                  (vi32_lane_numbers() < (int32_t)(end - i)));
+        vu32_store_chosen(state->places + count, word, bits);
+        vu32_store_chosen(state->marks + count, (vu32)weight << 8 | rotation, bits);
         count += (size_t)__builtin_popcount(bits);
     }
     state->vote_count = count;
 }
 
 VECTOR_INLINE void fetch(const run *ahead) {
-    uint32_t count = FPI_MIN(ahead->count, POSTINGS_AHEAD) + 15;
-    for (uint32_t i = 0; i < count; i += 16) {
+    size_t count = FPI_MIN(ahead->count, POSTINGS_AHEAD) + 15;
+    for (size_t i = 0; i < count; i += 32) {
         __builtin_prefetch(ahead->details + i);
-        __builtin_prefetch(ahead->places + i);
+        __builtin_prefetch(ahead->words + i * sizeof(uint32_t));
+        __builtin_prefetch(ahead->words + (i + 16) * sizeof(uint32_t));
     }
 }
 
@@ -120,8 +141,9 @@ static inline size_t add_runs(const scan *state, const uint8_t *entry, run whole
     uint32_t start = *(const uint32_t *)entry, end = *(const uint32_t *)(entry + size);
     if (start < form[0] || end < start || end > form[1])
         return 0; /* damaged */
-    whole.details = (const uint32_t *)sections[FPI_POSTINGS].bytes + form[0] + start;
-    whole.places = whole.details + (form[1] - form[0]);
+    const uint8_t *postings = sections[FPI_POSTINGS].bytes + (size_t)form[0] * FPI_POSTING_BYTES;
+    whole.words = postings + (start - form[0]) * sizeof(uint32_t);
+    whole.details = (const int16_t *)(postings + (form[1] - form[0]) * sizeof(uint32_t)) + (start - form[0]);
     whole.count = end - start;
     runs[0] = runs[1] = whole;
     int reach = reach_of(state->plan, whole.voter);
@@ -138,7 +160,7 @@ static inline size_t add_runs(const scan *state, const uint8_t *entry, run whole
     runs[0].count = to;
     run *upper = &runs[wraps];
     upper->details += from;
-    upper->places += from;
+    upper->words += from * sizeof(uint32_t);
     upper->count -= FPI_MIN(from, upper->count);
     return 1 + (size_t)wraps;
 }

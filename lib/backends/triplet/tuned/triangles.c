@@ -43,7 +43,7 @@ uint32_t fpi_choose_triangles(fpi_triangle_scratch *scratch, uint32_t most, bool
     uint32_t corners = FPI_MIN(marks->count, FPI_CORNER_MARKS), count = 0;
     measure_sides(marks, corners, scratch->sides);
     int limit = 256;
-    float kc = enrolling ? TUNE(GKC, 0.25) : TUNE(QKC, 0.5), kl = enrolling ? TUNE(GKL, 0.3) : TUNE(QKL, 0.5), kt = enrolling ? TUNE(GKT, 0) : TUNE(QKT, 0), ks = enrolling ? TUNE(GKS, 0) : TUNE(QKS, 0), km = enrolling ? TUNE(GKM, 0) : TUNE(QKM, 0);
+    float kc = enrolling ? TUNE(GKC, 0.25) : TUNE(QKC, 0.5), kl = enrolling ? TUNE(GKL, 0.35) : TUNE(QKL, 0.5), kt = enrolling ? TUNE(GKT, 0) : TUNE(QKT, 0), ks = enrolling ? TUNE(GKS, 0) : TUNE(QKS, 0), km = enrolling ? TUNE(GKM, 0) : TUNE(QKM, 0);
     float own[FPI_CORNER_MARKS];
     for (uint32_t a = 0; a < corners; a++) own[a] = marks->crowding[a] * kc + (255 - marks->trust[a]) * kt;
     for (uint32_t a = 2; a < corners; a++) {
