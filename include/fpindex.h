@@ -131,7 +131,10 @@ enum fpi_option_key {
     FPI_OPTION_BACKEND = 1,
     /** Text; training and building. `default`, or `paper` for the method as published. */
     FPI_OPTION_PROFILE = 2,
-    /** Training and building: bytes of working memory, 16 MiB or more. The default is 3 GiB. */
+    /**
+     * Training and building: bytes of working memory, 16 MiB or more. The default is 3 GiB. The set
+     * of ids and the mapped training sample can add to a very small budget.
+     */
     FPI_OPTION_MEMORY_BUDGET = 3,
     /** Building: the most prints in one segment. The default, 0, is as many as fit the budget. */
     FPI_OPTION_SEGMENT_PRINTS = 4,

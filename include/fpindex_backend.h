@@ -150,7 +150,7 @@ typedef struct fpi_probe {
  * are measured from each print's middle: the mean of its minutiae, rounded down.
  */
 typedef struct fpi_hit {
-    double score;      /**< Higher is more alike. */
+    double score;      /**< Higher is more alike. Unless final, about the log odds of a mate. */
     uint32_t slot;     /**< Which print. */
     int16_t query_x;   /**< See above. */
     int16_t query_y;   /**< See above. */

@@ -7,6 +7,7 @@
 
 #include "backends/votes_kernel.h"
 #include "core/error.h"
+#include "core/gallery.h"
 #include "print/geometry.h"
 
 #include <string.h>
@@ -17,9 +18,7 @@ enum {
     VOTES_AHEAD = 16, /* that a bin prefetches, and so keeps spare */
     BALLOTS_PER_WORKER = 4,
     MOST_BALLOTS = 64,
-    SCORES = 4096, /* higher sums tie */
-    SCORE_SHIFT = 52,
-    HITS_PER_TASK = 16384
+    SCORES = 256 /* higher sums tie */
 };
 
 struct fpi_ballot {
@@ -29,11 +28,15 @@ struct fpi_ballot {
 };
 
 typedef struct workspace {
-    fpi_buffer sorted, columns;
+    fpi_buffer sorted, scratch;
     uint32_t starts[FPI_BIN_PRINTS + 1];
-    uint64_t best[FPI_BIN_PRINTS];
-    uint32_t score_counts[SCORES];
 } workspace;
+
+/* What is left of a bin once it is tallied. Its leaders start at its first slot. */
+typedef struct tallied_bin {
+    uint32_t first_slot, leader_count, first_hit;
+    uint16_t score_counts[SCORES];
+} tallied_bin;
 
 struct fpi_vote_box {
     const fpi_host *host;
@@ -41,13 +44,13 @@ struct fpi_vote_box {
     size_t ballot_count;
     fpi_ballot *ballots;
     workspace *workspaces;
-    fpi_buffer
-        leaders; /* by slot: the best vote, with the score in place of its print and weight */
-    fpi_buffer hit_starts, hits;
+    float sines[256];
+    fpi_buffer leaders, tallied, hits;
 
     const fpi_poll *poll;
     const fpi_gallery *gallery;
     const fpi_segment *segment;
+    size_t tallied_count; /* before this segment */
     uint32_t least_score;
     fpi_failure failure;
 };
@@ -87,17 +90,18 @@ void fpi_votes_cast(fpi_ballot *ballot, int x, int y, const uint32_t *places, co
     if (FPI_MAX(abs(x), abs(y)) > 127 * FPI_PIVOT_STEP)
         return;
     uint64_t pivot = (uint64_t)pivot_steps(x) << 48 | (uint64_t)pivot_steps(y) << 56;
-    uint32_t landings[CAST_BATCH];
+    fpi_vote_pose poses[CAST_BATCH];
     for (size_t first = 0; first < count; first += CAST_BATCH) {
         size_t batch = FPI_MIN(count - first, CAST_BATCH);
-        ballot->box->kernels->land(x, y, places + first, marks + first, batch, landings);
+        ballot->box->kernels->land(x, y, places + first, marks + first, batch, poses);
         for (size_t i = 0; i < batch; i++) {
             size_t bin = places[first + i] / FPI_BIN_PRINTS % BINS;
             if (ballot->next[bin] == ballot->end[bin] && !widen_bin(ballot, bin))
                 return;
             fpi_vote *vote = ballot->next[bin]++;
             __builtin_prefetch(vote + VOTES_AHEAD, 1);
-            vote->bits = landings[i] | (uint64_t)(uint16_t)marks[first + i] << 32 | pivot;
+            vote->bits =
+                poses[i].bits | (uint64_t)(places[first + i] % FPI_BIN_PRINTS) << 32 | pivot;
         }
     }
 }
@@ -117,37 +121,14 @@ static void sort_by_print(const fpi_vote_box *box, size_t bin, uint32_t *starts,
     for (const fpi_ballot *ballot = box->ballots; ballot < box->ballots + box->ballot_count;
          ballot++)
         for (const fpi_vote *vote = ballot->bins[bin].data; vote != ballot->next[bin]; vote++)
-            starts[vote->landing % FPI_BIN_PRINTS + 1]++;
+            starts[vote->print + 1]++;
     for (size_t print = 1; print < FPI_BIN_PRINTS; print++)
         starts[print] += starts[print - 1];
     for (const fpi_ballot *ballot = box->ballots; ballot < box->ballots + box->ballot_count;
          ballot++)
         for (const fpi_vote *vote = ballot->bins[bin].data, *end = ballot->next[bin]; vote != end;
              vote++)
-            sorted[starts[vote->landing % FPI_BIN_PRINTS]++] = *vote;
-}
-
-/* From bit 0: the landing's x and y in 10 bits each, the rotation, the pivot, and the score. */
-static uint64_t leader_of(const fpi_vote *votes, const fpi_vote_columns *columns, uint32_t i, uint32_t score) {
-    return (uint64_t)score << SCORE_SHIFT | votes[i].bits >> 48 << 28 |
-           (uint32_t)columns->mean_rotation[i] << 12 | (uint32_t)columns->mean_y[i] << 4 | (uint32_t)columns->mean_x[i] >> 6;
-}
-
-static fpi_hit hit_of(uint64_t leader, uint32_t slot) {
-    uint16_t rotation = (uint16_t)(leader >> 20 << 8);
-    int x = (int8_t)(leader >> 28) * FPI_PIVOT_STEP, y = (int8_t)(leader >> 36) * FPI_PIVOT_STEP;
-    float cosine = fpi_cosine(rotation), sine = fpi_sine(rotation);
-    return (fpi_hit){
-        .score = (double)(leader >> SCORE_SHIFT),
-        .slot = slot,
-        .query_x = (int16_t)x,
-        .query_y = (int16_t)y,
-        .print_x =
-            (int16_t)((int16_t)(leader << 6) / 32 + (int)((float)x * cosine + (float)y * sine)),
-        .print_y = (int16_t)((int16_t)(leader >> 10 << 6) / 32 +
-                             (int)((float)y * cosine - (float)x * sine)),
-        .rotation = rotation,
-    };
+            sorted[starts[vote->print]++] = *vote;
 }
 
 static void tally_bin(void *argument, size_t bin, uint32_t worker) {
@@ -156,97 +137,77 @@ static void tally_bin(void *argument, size_t bin, uint32_t worker) {
     size_t count = 0;
     for (size_t number = 0; number < box->ballot_count; number++)
         count += votes_in(&box->ballots[number], bin);
-    size_t stride = count + (size_t)2 * FPI_VOTE_PADDING;
-    if (!reserve(box, &space->sorted, count * sizeof(fpi_vote)) ||
-        !reserve(box, &space->columns, FPI_VOTE_COLUMNS * stride * sizeof(uint16_t)))
+    if (!reserve(box, &space->sorted, (count + 1) * sizeof(fpi_vote)) ||
+        !reserve(box, &space->scratch, fpi_tally_scratch_size(count)))
         return;
-    const fpi_vote *sorted = space->sorted.data;
-    uint16_t *column = (uint16_t *)space->columns.data + FPI_VOTE_PADDING;
-    fpi_vote_columns columns = {column,
-                                column + stride,
-                                column + 2 * stride,
-                                column + 3 * stride,
-                                column + 4 * stride,
-                                column + 5 * stride, column + 6 * stride, column + 7 * stride, column + 8 * stride};
     sort_by_print(box, bin, space->starts, space->sorted.data);
-    box->kernels->tally(sorted, count, box->poll->shift_tolerance, box->poll->turn_tolerance,
-                        &columns);
 
-    /* The last of a print's votes writes last, and no load waits for a store. */
-    memset(space->best, 0, sizeof space->best);
-    uint64_t running = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t rank = (uint64_t)columns.print[i] << 48 | (uint64_t)columns.support[i] << 32 | i;
-        running = FPI_MAX(running, rank);
-        space->best[columns.print[i]] = running;
-    }
-
-    const uint64_t *eligible = box->gallery->eligible;
+    /* A damaged posting may name a print past the segment's end. */
     uint32_t first = (uint32_t)bin * FPI_BIN_PRINTS;
-    uint32_t prints = FPI_MIN(box->segment->print_count - first, FPI_BIN_PRINTS);
-    for (uint32_t print = 0; print < prints; print++) {
-        uint32_t slot = box->segment->first_slot + first + print;
-        uint32_t score = FPI_MIN((uint16_t)(space->best[print] >> 32), SCORES - 1);
-        if (eligible && !(eligible[slot / 64] >> slot % 64 & 1))
-            score = 0;
-        space->score_counts[score]++;
-        ((uint64_t *)box->leaders.data)[slot] =
-            count ? leader_of(sorted, &columns, (uint32_t)space->best[print], score) : 0;
+    count = space->starts[FPI_MIN(box->segment->print_count - first, FPI_BIN_PRINTS) - 1];
+    tallied_bin *result = (tallied_bin *)box->tallied.data + box->tallied_count + bin;
+    *result = (tallied_bin){.first_slot = box->segment->first_slot + first};
+    fpi_vote *leaders = (fpi_vote *)box->leaders.data + result->first_slot;
+    result->leader_count =
+        (uint32_t)box->kernels->tally(space->sorted.data, count, box->poll->shift_tolerance,
+                                      box->poll->turn_tolerance, space->scratch.data, leaders);
+    for (fpi_vote *leader = leaders; leader < leaders + result->leader_count; leader++) {
+        if (!fpi_is_eligible(box->gallery, result->first_slot + leader->print))
+            leader->pose.weight = 0;
+        result->score_counts[leader->pose.weight]++;
     }
 }
 
-static uint32_t least_wanted_score(const fpi_vote_box *box, uint32_t wanted) {
-    uint64_t above = 0;
-    uint32_t score = SCORES;
-    while (score > 1 && above < wanted) {
-        score--;
-        for (uint32_t worker = 0; worker < box->host->workers; worker++)
-            above += box->workspaces[worker].score_counts[score];
+/* Sets the least score that is listed and where each bin's hits go, and returns how many. */
+static size_t place_hits(fpi_vote_box *box, uint32_t wanted) {
+    tallied_bin *bins = box->tallied.data, *end = bins + box->tallied_count;
+    uint32_t totals[SCORES] = {0}, listed = 0;
+    for (const tallied_bin *bin = bins; bin < end; bin++)
+        for (size_t score = 0; score < SCORES; score++)
+            totals[score] += bin->score_counts[score];
+    for (box->least_score = SCORES; box->least_score > 1 && listed < wanted;)
+        listed += totals[--box->least_score];
+    listed = 0;
+    for (tallied_bin *bin = bins; bin < end; bin++) {
+        bin->first_hit = listed;
+        for (size_t score = box->least_score; score < SCORES; score++)
+            listed += bin->score_counts[score];
     }
-    return score;
+    return listed;
 }
 
-static void count_hits(void *argument, size_t task, uint32_t worker) {
+static int16_t within_reach(uint8_t landing, float turned_pivot) {
+    int point =
+        landing * FPI_LANDING_STEP + FPI_LANDING_STEP / 2 - 1 + (int)(turned_pivot + 4096.5F);
+    return (int16_t)((point + FPI_VOTE_REACH) % (2 * FPI_VOTE_REACH) - FPI_VOTE_REACH);
+}
+
+static void write_hits(void *argument, size_t number, uint32_t worker) {
     (void)worker;
     const fpi_vote_box *box = argument;
-    const uint64_t *leaders = box->leaders.data;
-    size_t count = 0, end = FPI_MIN((task + 1) * HITS_PER_TASK, box->gallery->slot_count);
-    for (size_t slot = task * HITS_PER_TASK; slot < end; slot++)
-        count += leaders[slot] >> SCORE_SHIFT >= box->least_score;
-    ((size_t *)box->hit_starts.data)[task + 1] = count;
-}
-
-static void write_hits(void *argument, size_t task, uint32_t worker) {
-    (void)worker;
-    const fpi_vote_box *box = argument;
-    const uint64_t *leaders = box->leaders.data;
-    size_t first = task * HITS_PER_TASK, count = 0;
-    size_t length = FPI_MIN(box->gallery->slot_count - first, HITS_PER_TASK);
-    uint16_t chosen[HITS_PER_TASK];
-    for (size_t i = 0; i < length; i++) {
-        chosen[count] = (uint16_t)i;
-        count += leaders[first + i] >> SCORE_SHIFT >= box->least_score;
+    const tallied_bin *bin = (const tallied_bin *)box->tallied.data + number;
+    const fpi_vote *leaders = (const fpi_vote *)box->leaders.data + bin->first_slot;
+    fpi_vote chosen[FPI_BIN_PRINTS];
+    size_t count = 0;
+    for (size_t i = 0; i < bin->leader_count; i++) {
+        chosen[count] = leaders[i];
+        count += leaders[i].pose.weight >= box->least_score;
     }
-    fpi_hit *hits = (fpi_hit *)box->hits.data + ((size_t *)box->hit_starts.data)[task];
-    for (size_t i = 0; i < count; i++)
-        hits[i] = hit_of(leaders[first + chosen[i]], (uint32_t)(first + chosen[i]));
-}
-
-static fpi_status list_hits(fpi_vote_box *box, const fpi_hit **hits, size_t *hit_count,
-                            fpi_error *error) {
-    const fpi_host *host = box->host;
-    size_t tasks = ((size_t)box->gallery->slot_count + HITS_PER_TASK - 1) / HITS_PER_TASK;
-    FPI_TRY(fpi_buffer_reserve(host, &box->hit_starts, (tasks + 1) * sizeof(size_t), error));
-    size_t *starts = box->hit_starts.data;
-    starts[0] = 0;
-    host->parallel_for(host, tasks, count_hits, box);
-    for (size_t task = 0; task < tasks; task++)
-        starts[task + 1] += starts[task];
-    FPI_TRY(fpi_buffer_reserve(host, &box->hits, starts[tasks] * sizeof(fpi_hit), error));
-    host->parallel_for(host, tasks, write_hits, box);
-    *hits = box->hits.data;
-    *hit_count = starts[tasks];
-    return FPI_OK;
+    fpi_hit *hits = (fpi_hit *)box->hits.data + bin->first_hit;
+    for (size_t i = 0; i < count; i++) {
+        fpi_vote_pose pose = chosen[i].pose;
+        int x = chosen[i].pivot_x * FPI_PIVOT_STEP, y = chosen[i].pivot_y * FPI_PIVOT_STEP;
+        float sine = box->sines[pose.rotation], cosine = box->sines[(uint8_t)(pose.rotation + 64)];
+        hits[i] = (fpi_hit){
+            .score = pose.weight * box->poll->nats_per_weight * FPI_SUPPORT_STEP,
+            .slot = bin->first_slot + chosen[i].print,
+            .query_x = (int16_t)x,
+            .query_y = (int16_t)y,
+            .print_x = within_reach(pose.x, (float)x * cosine + (float)y * sine),
+            .print_y = within_reach(pose.y, (float)y * cosine - (float)x * sine),
+            .rotation = (uint16_t)(pose.rotation << 8),
+        };
+    }
 }
 
 static fpi_status create_box(const fpi_host *host, fpi_vote_box **made, fpi_error *error) {
@@ -264,6 +225,8 @@ static fpi_status create_box(const fpi_host *host, fpi_vote_box **made, fpi_erro
     }
     for (size_t number = 0; number < box->ballot_count; number++)
         box->ballots[number].box = box;
+    for (size_t angle = 0; angle < FPI_LENGTH(box->sines); angle++)
+        box->sines[angle] = fpi_sine((uint16_t)(angle << 8));
     *made = box;
     return FPI_OK;
 }
@@ -278,20 +241,25 @@ fpi_status fpi_votes_collect(const fpi_host *host, fpi_vote_box **kept, const fp
     box->poll = poll;
     box->gallery = gallery;
     box->failure.failed = false;
-    FPI_TRY(fpi_buffer_reserve(host, &box->leaders, gallery->slot_count * sizeof(uint64_t), error));
-    for (uint32_t worker = 0; worker < host->workers; worker++)
-        memset(box->workspaces[worker].score_counts, 0, sizeof box->workspaces->score_counts);
+    box->tallied_count = 0;
+    size_t most_bins = gallery->slot_count / FPI_BIN_PRINTS + gallery->segment_count;
+    FPI_TRY(fpi_buffer_reserve(host, &box->tallied, most_bins * sizeof(tallied_bin), error));
+    FPI_TRY(fpi_buffer_reserve(host, &box->leaders, gallery->slot_count * sizeof(fpi_vote), error));
     for (uint32_t number = 0; number < gallery->segment_count; number++) {
         box->segment = &gallery->segments[number];
         if (box->segment->print_count > FPI_VOTE_SEGMENT_PRINTS)
             return fpi_fail(error, FPI_ERROR_DAMAGED, "segment %u holds too many prints", number);
+        size_t bins = (box->segment->print_count + FPI_BIN_PRINTS - 1) / FPI_BIN_PRINTS;
         host->parallel_for(host, box->ballot_count, fill_ballot, box);
-        host->parallel_for(host, (box->segment->print_count + FPI_BIN_PRINTS - 1) / FPI_BIN_PRINTS,
-                           tally_bin, box);
+        host->parallel_for(host, bins, tally_bin, box);
         FPI_TRY(fpi_failure_report(&box->failure, error));
+        box->tallied_count += bins;
     }
-    box->least_score = least_wanted_score(box, wanted);
-    return list_hits(box, hits, hit_count, error);
+    *hit_count = place_hits(box, wanted);
+    FPI_TRY(fpi_buffer_reserve(host, &box->hits, *hit_count * sizeof(fpi_hit), error));
+    host->parallel_for(host, box->tallied_count, write_hits, box);
+    *hits = box->hits.data;
+    return FPI_OK;
 }
 
 void fpi_votes_release(const fpi_host *host, fpi_vote_box *box) {
@@ -302,10 +270,10 @@ void fpi_votes_release(const fpi_host *host, fpi_vote_box *box) {
             fpi_buffer_release(host, &box->ballots[number].bins[bin]);
     for (uint32_t worker = 0; box->workspaces && worker < host->workers; worker++) {
         fpi_buffer_release(host, &box->workspaces[worker].sorted);
-        fpi_buffer_release(host, &box->workspaces[worker].columns);
+        fpi_buffer_release(host, &box->workspaces[worker].scratch);
     }
     fpi_buffer_release(host, &box->leaders);
-    fpi_buffer_release(host, &box->hit_starts);
+    fpi_buffer_release(host, &box->tallied);
     fpi_buffer_release(host, &box->hits);
     host->release(host, box->workspaces);
     host->release(host, box->ballots);

@@ -48,6 +48,7 @@ typedef struct fpi_poll {
     void *argument;
     /* Votes agree within so many pixels (where the query's middle lands) and degrees. */
     int shift_tolerance, turn_tolerance;
+    double nats_per_weight; /* turns a sum of weights into a hit's score; sums tie above 510 */
 } fpi_poll;
 
 /* Does the work of fpi_backend.search. `*kept` starts as NULL and serves the next query. */

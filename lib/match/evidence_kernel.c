@@ -18,10 +18,9 @@ static void lay_over(const fpi_marks *query, const fpi_marks *print, const fpi_g
     fpi_side *moved = &scratch->query, *fixed = &scratch->print;
     memset(moved, 0, sizeof *moved);
     memset(fixed, 0, sizeof *fixed);
-    uint16_t rotation = fpi_growth_rotation(growth);
     for (uint32_t i = 0; i < query->count; i++) {
         fpi_growth_predict(growth, i, &moved->x[i], &moved->y[i]);
-        moved->angle[i] = (uint16_t)(query->angle[i] + rotation);
+        moved->angle[i] = (uint16_t)(query->angle[i] + growth->rotation);
     }
     memcpy(fixed->x, print->x, sizeof fixed->x);
     memcpy(fixed->y, print->y, sizeof fixed->y);
@@ -72,8 +71,11 @@ static int32_t weigh_side(const fpi_side *side, const fpi_marks *marks, const fp
 static float weigh(const fpi_marks *query, const fpi_marks *print, const fpi_growth *growth,
                    fpi_evidence_scratch *scratch) {
     lay_over(query, print, growth, scratch);
-    float *second = scratch->inputs ? scratch->inputs + (size_t)(FPI_EVIDENCE_INPUTS + 1) * FPI_MOST_MARKS : NULL;
-    int32_t sum = weigh_side(&scratch->query, query, &scratch->print, print, scratch->inputs, scratch);
+    float *second = scratch->inputs
+                        ? scratch->inputs + (size_t)(FPI_EVIDENCE_INPUTS + 1) * FPI_MOST_MARKS
+                        : NULL;
+    int32_t sum =
+        weigh_side(&scratch->query, query, &scratch->print, print, scratch->inputs, scratch);
     sum += weigh_side(&scratch->print, print, &scratch->query, query, second, scratch);
     return (float)sum / SUM_UNIT;
 }

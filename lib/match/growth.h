@@ -35,7 +35,10 @@ typedef struct fpi_sprout {
 } fpi_sprout;
 
 typedef struct fpi_growth {
-    float cosine, sine; /* of the rotation */
+    uint16_t rotation;
+    float cosine, sine;
+    float turn_x, turn_y; /* all that speaks for the rotation, as a vector */
+    float turn_variance;
     uint32_t pair_count;
     fpi_pair pairs[FPI_MOST_PAIRS];
 
@@ -44,20 +47,19 @@ typedef struct fpi_growth {
     float base_y[FPI_MOST_MARKS], lever_x[FPI_MOST_MARKS], lever_y[FPI_MOST_MARKS];
     float variance[FPI_MOST_MARKS];
 
-    float from_pose[FPI_MOST_MARKS], reluctance[FPI_MOST_MARKS];
+    float from_pose[FPI_MOST_MARKS]; /* the semivariance to the pose's point */
     int32_t queue[FPI_MOST_MARKS];
     uint16_t handicap[FPI_MOST_MARKS], costs[FPI_MOST_MARKS]; /* of the print's marks */
     float factor[FPI_MOST_PAIRS * FPI_MOST_MARKS];            /* Cholesky, a row for each pair */
 } fpi_growth;
 
-static inline uint16_t fpi_growth_rotation(const fpi_growth *growth) {
-    return fpi_direction(growth->cosine, -growth->sine);
-}
-
 /* Where query mark `i` should lie among the print's marks. */
-static inline void fpi_growth_predict(const fpi_growth *growth, uint32_t i, int16_t *x, int16_t *y) {
-    float right = growth->base_x[i] + growth->lever_x[i] * growth->cosine + growth->lever_y[i] * growth->sine;
-    float down = growth->base_y[i] + growth->lever_y[i] * growth->cosine - growth->lever_x[i] * growth->sine;
+static inline void fpi_growth_predict(const fpi_growth *growth, uint32_t i, int16_t *x,
+                                      int16_t *y) {
+    float right =
+        growth->base_x[i] + growth->lever_x[i] * growth->cosine + growth->lever_y[i] * growth->sine;
+    float down =
+        growth->base_y[i] + growth->lever_y[i] * growth->cosine - growth->lever_x[i] * growth->sine;
     *x = (int16_t)(FPI_CLAMP(right, -FPI_MARK_REACH, FPI_MARK_REACH) * FPI_MARK_UNIT);
     *y = (int16_t)(FPI_CLAMP(down, -FPI_MARK_REACH, FPI_MARK_REACH) * FPI_MARK_UNIT);
 }

@@ -28,17 +28,15 @@ typedef struct fpi_marks {
 
 /* Sums over the minutiae around each point, with weights that fall from 255 to 0 with distance. */
 typedef struct fpi_surroundings {
-    _Alignas(64) int16_t wide[FPI_MINUTIA_ROOM]; /* the weights */
-    int16_t valued[FPI_MINUTIA_ROOM];            /* times the minutiae's values */
+    _Alignas(64) int16_t wide[FPI_MINUTIA_ROOM];                /* the weights */
+    int16_t valued[FPI_MINUTIA_ROOM];                           /* times the minutiae's values */
     int16_t pull_x[FPI_MINUTIA_ROOM], pull_y[FPI_MINUTIA_ROOM]; /* times their offsets */
     int16_t near[FPI_MINUTIA_ROOM];                             /* steeper weights */
     int16_t bend[FPI_MINUTIA_ROOM];    /* those, times the turn of the ridges */
     int16_t nearest[FPI_MINUTIA_ROOM]; /* the least squared distance */
 } fpi_surroundings;
 
-enum {
-    FPI_TRUST_INPUTS = 11,
-};
+enum { FPI_TRUST_INPUTS = 11 };
 
 typedef struct fpi_marks_scratch {
     _Alignas(64) int16_t x[FPI_MINUTIA_ROOM];

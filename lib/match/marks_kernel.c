@@ -1,5 +1,4 @@
 #include "core/buffer.h"
-#include "core/tune.h"
 #include "match/features.h"
 
 /* Extractors disagree on the scale of quality, so it counts only relative to the print's own. */
@@ -67,8 +66,9 @@ static void assess(uint32_t count, bool graded, bool latent, fpi_marks_scratch *
         if (scratch->inputs)
             record_inputs(scratch->inputs + i, FPI_MINUTIA_ROOM, inputs, FPI_TRUST_INPUTS);
         vf32 trust = chance_of(network_output(&fpi_fitted_trust, inputs, FPI_TRUST_INPUTS));
-        vf32 crowding = inputs[0] * TUNE(CRW, 0.7) - rough_log(trust) * TUNE(CRT, 0.6);
-        vi32_store(scratch->trust + i, __builtin_convertvector(trust * (FPI_FULL_TRUST * 256), vi32));
+        vf32 crowding = 0.7F * inputs[0] - 0.6F * rough_log(trust);
+        vi32_store(scratch->trust + i,
+                   __builtin_convertvector(trust * (FPI_FULL_TRUST * 256), vi32));
         vi32_store(scratch->crowding + i, __builtin_convertvector(crowding * FPI_NAT, vi32));
     }
 }
@@ -77,7 +77,9 @@ static void assess(uint32_t count, bool graded, bool latent, fpi_marks_scratch *
 static void order_by_trust(uint32_t count, fpi_marks_scratch *scratch) {
     int32_t *keys = scratch->trust;
     for (uint32_t i = 0; i < count; i++)
-        keys[i] = keys[i] << 15 | (((scratch->x[i] >> 4) * 181 + (scratch->y[i] >> 4) + scratch->angle[i]) & 0x7fff);
+        keys[i] =
+            keys[i] << 15 |
+            (((scratch->x[i] >> 4) * 181 + (scratch->y[i] >> 4) + scratch->angle[i]) & 0x7fff);
     for (uint32_t i = 0; i < count; i += LANES32) {
         vi32 own = vi32_load(keys + i), numbers = vi32_lane_numbers() + (int32_t)i, ahead = {0};
         for (int32_t j = 0; j < (int32_t)count; j++)

@@ -4,12 +4,11 @@
 
 #include "match/marks.h"
 
-enum { FPI_MOST_STARS = 128, FPI_MOST_RAYS = 12, FPI_MOST_SEEDS = 64 };
+enum { FPI_MOST_STARS = 128, FPI_MOST_RAYS = 12, FPI_MOST_SEEDS = 16 };
 
 /* A ray leads to a neighbour. Lengths are half pixels, and angles 256 to the turn. */
 typedef struct fpi_stars {
     _Alignas(64) uint8_t angle[FPI_MOST_STARS];
-    uint8_t doubt[FPI_MOST_STARS];
     struct {
         uint8_t length[FPI_MOST_STARS];
         uint8_t bearing[FPI_MOST_STARS]; /* from the mark's own direction */

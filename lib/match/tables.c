@@ -38,16 +38,16 @@ static fpi_status build(const fpi_host *host, const void *model, const fpi_print
     drawing job = {
         .kernels = fpi_marks_kernels_for(host->simd_level),
         .prints = prints,
-        .sketches = host->allocate(host, FPI_MIN(prints->count, PRINTS_PER_WRITE) * sizeof(fpi_sketch), error),
+        .sketches = host->allocate(
+            host, FPI_MIN(prints->count, PRINTS_PER_WRITE) * sizeof(fpi_sketch), error),
         .scratch = fpi_host_zeroed(host, host->workers * sizeof(fpi_marks_scratch), error),
     };
     fpi_status status = job.sketches && job.scratch ? FPI_OK : FPI_ERROR_MEMORY;
     for (; status == FPI_OK && job.first < prints->count; job.first += job.count) {
         job.count = FPI_MIN(prints->count - job.first, PRINTS_PER_WRITE);
-        host->parallel_for(host, (job.count + PRINTS_PER_TASK - 1) / PRINTS_PER_TASK, draw_sketches, &job);
+        host->parallel_for(host, (job.count + PRINTS_PER_TASK - 1) / PRINTS_PER_TASK, draw_sketches,
+                           &job);
         status = sink->write(sink, job.sketches, job.count * sizeof(fpi_sketch), error);
-        if (status == FPI_OK)
-            status = host->progress(host, (double)(job.first + job.count) / prints->count, error);
     }
     host->release(host, job.scratch);
     host->release(host, job.sketches);
@@ -80,5 +80,6 @@ const fpi_sketch *fpi_sketch_at(const fpi_gallery *tables, uint32_t slot, uint32
         --*segment;
     while (slot - segments[*segment].first_slot >= segments[*segment].print_count)
         ++*segment;
-    return (const fpi_sketch *)segments[*segment].sections[0].bytes + (slot - segments[*segment].first_slot);
+    return (const fpi_sketch *)segments[*segment].sections[0].bytes +
+           (slot - segments[*segment].first_slot);
 }

@@ -1,97 +1,110 @@
 #include "match/verifier.h"
 
-#include "core/tune.h"
 #include "match/model.h"
 
-#include <string.h>
+enum { QUERY_STARS = 64, QUERY_RAYS = 6, PRINT_STARS = 96, PRINT_RAYS = FPI_MOST_RAYS, SEEDS = 12 };
 
-#define NO_MATCH (-INFINITY)
+/* A print's own tilt is not known exactly, and one pair of minutiae tells it less exactly still. */
+enum { ROTATION_MARGIN = FPI_DEGREES(10), SEED_MARGIN = FPI_DEGREES(20) };
+
+/* How well a hint and a seed fix the rotation, in radians^-2. */
+#define HINT_PRECISION 200.0F
+#define SEED_PRECISION 10.0F
+
+/* How far below its best each kind of growth goes on. */
+#define HINT_PATIENCE 6.0F
+#define SEED_PATIENCE 4.0F
+#define FINAL_PATIENCE 15.0F
 
 void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32_t simd_level,
                           fpi_verifier_scratch *scratch) {
     verifier->simd_level = simd_level;
     verifier->rotation = FPI_DEGREES((int)probe->rotation);
-    fpi_marks_kernels_for(simd_level)->prepare(probe->print, probe->latent, &scratch->preparing, &verifier->marks);
+    fpi_marks_kernels_for(simd_level)
+        ->prepare(probe->print, probe->latent, &scratch->preparing, &verifier->marks);
     fpi_sprout_prepare(&verifier->marks, &verifier->sprout);
-    fpi_seeds_kernels_for(simd_level)->describe(&verifier->marks, (uint32_t)TUNE(QS, 64), (uint32_t)TUNE(QR, 6), &verifier->stars);
+    fpi_seeds_kernels_for(simd_level)
+        ->describe(&verifier->marks, QUERY_STARS, QUERY_RAYS, &verifier->stars);
 }
 
 void fpi_verifier_prepare_checks(fpi_verifier *verifier) {
     fpi_sketch_kernels_for(verifier->simd_level)->cut_stencil(&verifier->marks, &verifier->stencil);
 }
 
-/* Most prints are near upright, so a match that is not must be a little stronger. */
+/* Most prints are near upright, so a match turned by over 30 degrees must be a little stronger. */
 static float tilt_cost(uint16_t rotation) {
-    int beyond = fpi_angle_gap(rotation, 0) - FPI_DEGREES((int)TUNE(TC0, 30));
-    return (float)FPI_CLAMP(beyond, 0, FPI_DEGREES(30)) * (TUNE(TC, 1.5) / FPI_DEGREES(30.0F));
-}
-
-static float rotation_cost(const fpi_verifier *verifier, uint16_t rotation) {
-    int excess = fpi_angle_gap(rotation, 0) - verifier->rotation - FPI_DEGREES(10);
-    return excess > 0 ? INFINITY : tilt_cost(rotation);
+    int beyond = FPI_CLAMP(fpi_angle_gap(rotation, 0) - FPI_DEGREES(30), 0, FPI_DEGREES(30));
+    return (float)beyond * (1.5F / FPI_DEGREES(30.0F));
 }
 
 void fpi_verifier_check(const fpi_verifier *verifier, const fpi_sketch *const *sketches,
                         const fpi_hit *hits, size_t count, float *scores) {
     int32_t fits[FPI_MOST_CHECKS];
-    fpi_sketch_kernels_for(verifier->simd_level)->check(&verifier->stencil, sketches, hits, count, fits);
+    fpi_sketch_kernels_for(verifier->simd_level)
+        ->check(&verifier->stencil, sketches, hits, count, fits);
     for (size_t i = 0; i < count; i++)
-        scores[i] = (float)fits[i] / FPI_NAT - tilt_cost(hits[i].rotation) + (float)hits[i].score * TUNE(VW, 0.05);
+        scores[i] = (float)hits[i].score + (float)fits[i] / FPI_NAT - tilt_cost(hits[i].rotation);
 }
 
 static float grow(const fpi_verifier *verifier, const fpi_pose *pose, float patience,
                   fpi_verifier_scratch *scratch) {
-    float score = fpi_growth_kernels_for(verifier->simd_level)->grow(&verifier->sprout, &scratch->marks, pose, patience, &scratch->growth);
-    return score - rotation_cost(verifier, fpi_growth_rotation(&scratch->growth));
+    float score = fpi_growth_kernels_for(verifier->simd_level)
+                      ->grow(&verifier->sprout, &scratch->marks, pose, patience, &scratch->growth);
+    return score - tilt_cost(scratch->growth.rotation);
 }
 
-float fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *sketch, const fpi_hit *hit,
-                          fpi_verifier_scratch *scratch) {
-    fpi_sketch_kernels_for(verifier->simd_level)->read(sketch, &scratch->marks);
-    fpi_pose pose = {hit->query_x, hit->query_y, hit->print_x, hit->print_y, hit->rotation, TUNE(HPR, 200)};
-    return grow(verifier, &pose, TUNE(PAT2, 6), scratch);
+static bool turned_too_far(const fpi_verifier *verifier, const fpi_growth *growth) {
+    return fpi_angle_gap(growth->rotation, 0) > verifier->rotation + ROTATION_MARGIN;
 }
 
-static fpi_pose pose_of_pair(const fpi_marks *query, uint16_t q, const fpi_marks *print, uint16_t p) {
-    return (fpi_pose){(float)query->x[q] / FPI_MARK_UNIT, (float)query->y[q] / FPI_MARK_UNIT,
-                      (float)print->x[p] / FPI_MARK_UNIT, (float)print->y[p] / FPI_MARK_UNIT,
-                      (uint16_t)(print->angle[p] - query->angle[q]), TUNE(SPR, 10)};
+float fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *sketch,
+                          const fpi_hit *hit, fpi_verifier_scratch *scratch) {
+    fpi_sketch_kernels_for(verifier->simd_level)
+        ->read(&verifier->stencil, sketch, hit, &scratch->marks);
+    fpi_pose pose = {hit->query_x, hit->query_y,  hit->print_x,
+                     hit->print_y, hit->rotation, HINT_PRECISION};
+    float score = grow(verifier, &pose, HINT_PATIENCE, scratch);
+    return turned_too_far(verifier, &scratch->growth) ? 0 : score;
 }
 
-/* Tries the seeds, and returns the score of the best and the pose that reaches it. */
-static float best_pose(const fpi_verifier *verifier, fpi_verifier_scratch *scratch, fpi_pose *best) {
+static fpi_pose pose_of_seed(const fpi_marks *query, const fpi_marks *print, fpi_seed seed) {
+    return (fpi_pose){(float)query->x[seed.query] / FPI_MARK_UNIT,
+                      (float)query->y[seed.query] / FPI_MARK_UNIT,
+                      (float)print->x[seed.print] / FPI_MARK_UNIT,
+                      (float)print->y[seed.print] / FPI_MARK_UNIT,
+                      (uint16_t)(print->angle[seed.print] - query->angle[seed.query]),
+                      SEED_PRECISION};
+}
+
+/* Tries the seeds, and gives the pose of the one that grows best within the rotation limit. */
+static bool find_pose(const fpi_verifier *verifier, fpi_verifier_scratch *scratch, fpi_pose *best) {
     const fpi_seeds_kernels *kernels = fpi_seeds_kernels_for(verifier->simd_level);
-    fpi_seed seeds[FPI_MOST_SEEDS];
-    kernels->describe(&scratch->marks, (uint32_t)TUNE(GS, 96), (uint32_t)TUNE(GR, 12), &scratch->stars);
-    uint32_t count = kernels->find(&verifier->stars, &scratch->stars, verifier->rotation + FPI_DEGREES(20), (uint32_t)TUNE(NS, 12), seeds);
-    float best_score = NO_MATCH;
-    uint16_t partners[FPI_MOST_MARKS] = {0}; /* in the best match so far, from 1 */
-    uint32_t repeats = 0;
+    fpi_seed seeds[SEEDS];
+    kernels->describe(&scratch->marks, PRINT_STARS, PRINT_RAYS, &scratch->stars);
+    uint32_t count = kernels->find(&verifier->stars, &scratch->stars,
+                                   verifier->rotation + SEED_MARGIN, SEEDS, seeds);
+    float best_score = -INFINITY;
     for (uint32_t i = 0; i < count; i++) {
-        if (partners[seeds[i].query] == seeds[i].print + 1 && ++repeats > (uint32_t)TUNE(REP, 16))
-            continue;
-        fpi_pose pose = pose_of_pair(&verifier->marks, seeds[i].query, &scratch->marks, seeds[i].print);
-        float score = grow(verifier, &pose, TUNE(PAT3, 4), scratch);
-        if (score <= best_score)
-            continue;
-        best_score = score;
-        *best = pose;
-        if (TUNE(KEEPROT, 1)) { best->rotation = fpi_growth_rotation(&scratch->growth); best->turn_precision = TUNE(FPR, 50); }
-        memset(partners, 0, sizeof partners);
-        for (uint32_t pair = 0; pair < scratch->growth.pair_count; pair++)
-            partners[scratch->growth.pairs[pair].query] = scratch->growth.pairs[pair].print + 1;
+        fpi_pose pose = pose_of_seed(&verifier->marks, &scratch->marks, seeds[i]);
+        float score = grow(verifier, &pose, SEED_PATIENCE, scratch);
+        if (score > best_score && !turned_too_far(verifier, &scratch->growth)) {
+            best_score = score;
+            *best = pose;
+        }
     }
-    return best_score;
+    return best_score > -INFINITY;
 }
 
 float fpi_verifier_compare(const fpi_verifier *verifier, const fpi_print_view *print,
                            fpi_verifier_scratch *scratch) {
-    fpi_marks_kernels_for(verifier->simd_level)->prepare(print, fpi_impression_is_latent(print->impression), &scratch->preparing, &scratch->marks);
+    uint32_t level = verifier->simd_level;
+    fpi_marks_kernels_for(level)->prepare(print, fpi_impression_is_latent(print->impression),
+                                          &scratch->preparing, &scratch->marks);
     fpi_pose pose;
-    float seeded = best_pose(verifier, scratch, &pose);
-    if (seeded == NO_MATCH)
-        return NO_MATCH;
-    float regrown = grow(verifier, &pose, TUNE(PAT4, 15), scratch);
-    scratch->grown = FPI_MAX(seeded, regrown);
-    return scratch->grown * fpi_fitted_growth.slope + fpi_fitted_growth.offset + TUNE(EW, 1) * fpi_evidence_kernels_for(verifier->simd_level)->weigh(&verifier->marks, &scratch->marks, &scratch->growth, &scratch->weighing);
+    if (!find_pose(verifier, scratch, &pose))
+        return -INFINITY;
+    scratch->grown = grow(verifier, &pose, FINAL_PATIENCE, scratch);
+    return scratch->grown * fpi_fitted_growth.slope + fpi_fitted_growth.offset +
+           fpi_evidence_kernels_for(level)->weigh(&verifier->marks, &scratch->marks,
+                                                  &scratch->growth, &scratch->weighing);
 }

@@ -29,19 +29,21 @@ typedef struct fpi_verifier_scratch {
 void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32_t simd_level,
                           fpi_verifier_scratch *scratch);
 
-/* Needed before fpi_verifier_check, and only then. */
+/* Needed only before checking or following hits. */
 void fpi_verifier_prepare_checks(fpi_verifier *verifier);
 
-/* Lays each sketch rigidly over the query as its hit says, and replaces the hit's score. */
-enum { FPI_MOST_CHECKS = 1024 };
+enum { FPI_MOST_CHECKS = 512 };
+
+/* Lays each sketch rigidly over the query as its hit says, and adds the fit to the hit's score. */
 void fpi_verifier_check(const fpi_verifier *verifier, const fpi_sketch *const *sketches,
                         const fpi_hit *hits, size_t count, float *scores);
 
 /* Grows one match from the hit's pose. */
-float fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *sketch, const fpi_hit *hit,
-                          fpi_verifier_scratch *scratch);
+float fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *sketch,
+                          const fpi_hit *hit, fpi_verifier_scratch *scratch);
 
-/* The full comparison. It takes no hint, so its score depends on the two prints alone. */
+/* The full comparison. It takes no hint, so its score depends on the two prints alone. It is minus
+ * infinity if no match starts within the rotation limit. */
 float fpi_verifier_compare(const fpi_verifier *verifier, const fpi_print_view *print,
                            fpi_verifier_scratch *scratch);
 

@@ -1,14 +1,14 @@
 #include "search/cascade.h"
 
 #include "core/error.h"
+#include "core/gallery.h"
 #include "core/sort.h"
-#include "core/tune.h"
 #include "match/tables.h"
 #include "match/verifier.h"
 
 #include <float.h>
 
-enum { FOLLOWS_PER_TASK = 64, COMPARISONS_PER_TASK = 4, LOOKAHEAD = 2 };
+enum { FOLLOWS_PER_TASK = 64, COMPARISONS_PER_TASK = 4 };
 
 struct fpi_cascade {
     fpi_verifier verifier;
@@ -21,22 +21,6 @@ struct fpi_cascade {
     size_t count;
     fpi_failure failure;
 };
-
-#ifdef TUNING
-#include <stdio.h>
-FILE *debug_dump; uint32_t debug_mate; int debug_rank[4]; fpi_hit debug_hit;
-#endif
-
-fpi_cascade_plan fpi_cascade_plan_for(const fpi_probe *probe, uint32_t effort, uint32_t top,
-                                      uint32_t gallery_size) {
-    (void)probe;
-    fpi_cascade_plan plan = {(uint32_t)(TUNE(N1, 0.3) * gallery_size), (uint32_t)(TUNE(N2, 0.015) * gallery_size), (uint32_t)TUNE(N3, 300), false};
-    plan.compared = FPI_MAX(plan.compared, top);
-    plan.followed = FPI_MAX(plan.followed, plan.compared);
-    plan.checked = FPI_MAX(plan.checked, plan.followed);
-    plan.compares_all = effort == FPI_EFFORT_EXHAUSTIVE || gallery_size <= plan.compared;
-    return plan;
-}
 
 fpi_status fpi_cascade_prepare(const fpi_host *host, fpi_cascade **kept, const fpi_probe *probe,
                                fpi_error *error) {
@@ -89,10 +73,10 @@ static void follow_task(void *argument, size_t task, uint32_t worker) {
     size_t count = find_sketches(cascade, first, FOLLOWS_PER_TASK, sketches);
     float *scores = (float *)cascade->scores.data + first;
     for (size_t i = 0; i < count; i++) {
-        for (int mark = 0; i + 1 < count && mark < FPI_SKETCH_MARKS; mark += 16)
-            __builtin_prefetch(sketches[i + 1]->marks + mark);
+        if (i + 1 < count)
+            fpi_sketch_prefetch(sketches[i + 1]);
         scores[i] = fpi_verifier_follow(&cascade->verifier, sketches[i], &cascade->hits[first + i],
-                                        &cascade->scratch[worker]) + TUNE(RW, 0) * (float)cascade->hits[first + i].score;
+                                        &cascade->scratch[worker]);
     }
 }
 
@@ -103,7 +87,8 @@ static void compare_task(void *argument, size_t task, uint32_t worker) {
     for (size_t i = first; i < FPI_MIN(first + COMPARISONS_PER_TASK, cascade->count); i++) {
         fpi_print_view print;
         fpi_error error;
-        if (fpi_snapshot_print(cascade->snapshot, cascade->hits[i].slot, &print, &error) != FPI_OK) {
+        if (fpi_snapshot_print(cascade->snapshot, cascade->hits[i].slot, &print, &error) !=
+            FPI_OK) {
             fpi_failure_record(&cascade->failure, &error);
             return;
         }
@@ -125,7 +110,8 @@ static fpi_status keep_best(const fpi_host *host, fpi_cascade *cascade, size_t w
         last = FPI_MIN(last, cut);
     }
     if (cascade->hits != cascade->survivors.data)
-        FPI_TRY(fpi_buffer_reserve(host, &cascade->survivors, cascade->count * sizeof(fpi_hit), error));
+        FPI_TRY(
+            fpi_buffer_reserve(host, &cascade->survivors, cascade->count * sizeof(fpi_hit), error));
     fpi_hit *survivors = cascade->survivors.data;
     size_t kept = 0;
     for (size_t i = 0; i < cascade->count; i++) {
@@ -144,31 +130,24 @@ static fpi_status run_stage(const fpi_host *host, fpi_cascade *cascade, fpi_task
     FPI_TRY(fpi_buffer_reserve(host, &cascade->scores, cascade->count * sizeof(float), error));
     host->parallel_for(host, (cascade->count + per_task - 1) / per_task, task, cascade);
     FPI_TRY(fpi_failure_report(&cascade->failure, error));
-#ifdef TUNING
-    const float *sc = cascade->scores.data;
-    for (size_t i = 0; i < cascade->count; i++) if (cascade->hits[i].slot == debug_mate) {
-        int r = 0, v = 0; for (size_t j = 0; j < cascade->count; j++) r += sc[j] >= sc[i], v += cascade->hits[j].score >= cascade->hits[i].score;
-        debug_rank[task == check_task ? 1 : task == follow_task ? 2 : 3] = r;
-        if (task == check_task) debug_rank[0] = v, debug_hit = cascade->hits[i];
-    }
-#endif
     return keep_best(host, cascade, wanted, error);
 }
 
 static fpi_status list_everyone(const fpi_host *host, fpi_cascade *cascade, fpi_error *error) {
     const fpi_gallery *gallery = fpi_snapshot_gallery(cascade->snapshot);
-    FPI_TRY(fpi_buffer_reserve(host, &cascade->survivors, gallery->slot_count * sizeof(fpi_hit), error));
+    FPI_TRY(fpi_buffer_reserve(host, &cascade->survivors, gallery->slot_count * sizeof(fpi_hit),
+                               error));
     fpi_hit *hits = cascade->survivors.data;
     cascade->hits = hits;
     cascade->count = 0;
     for (uint32_t slot = 0; slot < gallery->slot_count; slot++)
-        if (!gallery->eligible || gallery->eligible[slot / 64] >> slot % 64 & 1)
+        if (fpi_is_eligible(gallery, slot))
             hits[cascade->count++] = (fpi_hit){.slot = slot};
     return FPI_OK;
 }
 
 fpi_status fpi_cascade_run(const fpi_host *host, fpi_cascade *cascade, const fpi_snapshot *snapshot,
-                           const fpi_cascade_plan *plan, const fpi_hit **hits, size_t *count,
+                           const fpi_search_plan *plan, const fpi_hit **hits, size_t *count,
                            fpi_error *error) {
     cascade->snapshot = snapshot;
     cascade->failure.failed = false;
@@ -181,9 +160,6 @@ fpi_status fpi_cascade_run(const fpi_host *host, fpi_cascade *cascade, const fpi
             fpi_verifier_prepare_checks(&cascade->verifier);
         cascade->checks_ready = true;
         FPI_TRY(run_stage(host, cascade, check_task, FPI_MOST_CHECKS, plan->followed, error));
-#ifdef TUNING
-        if (debug_dump) { fwrite(&cascade->count, 8, 1, debug_dump); fwrite(cascade->hits, sizeof(fpi_hit), cascade->count, debug_dump); }
-#endif
         FPI_TRY(run_stage(host, cascade, follow_task, FOLLOWS_PER_TASK, plan->compared, error));
     }
     FPI_TRY(run_stage(host, cascade, compare_task, COMPARISONS_PER_TASK, SIZE_MAX, error));

@@ -1,1 +1,1 @@
-sources += files('batch.c', 'cascade.c', 'query.c', 'results.c', 'shortlist.c')
+sources += files('batch.c', 'cascade.c', 'plan.c', 'query.c', 'results.c', 'shortlist.c')

@@ -115,12 +115,18 @@ static fpi_status verified(fpi_query *query, const fpi_snapshot *snapshot, const
                            uint32_t top, const fpi_hit **hits, size_t *count, fpi_error *error) {
     const fpi_host *host = &query->hosting.host;
     uint32_t effort = (uint32_t)query->options.numbers[FPI_OPTION_EFFORT];
-    fpi_cascade_plan plan = fpi_cascade_plan_for(probe, effort, top, fpi_snapshot_gallery(snapshot)->slot_count);
+    fpi_search_plan plan =
+        fpi_plan_search(probe, effort, top, fpi_snapshot_gallery(snapshot)->slot_count);
     if (!query->cascade_ready)
         FPI_TRY(fpi_cascade_prepare(host, &query->cascade, probe, error));
     query->cascade_ready = true;
-    if (!plan.compares_all)
-        FPI_TRY(shortlist(query, snapshot, probe, plan.checked, hits, count, error));
+    if (!plan.compares_all) {
+        fpi_status status = shortlist(query, snapshot, probe, plan.checked, hits, count, error);
+        plan.compares_all = plan.all_at_need && (status == FPI_ERROR_UNSEARCHABLE ||
+                                                 (status == FPI_OK && *count < plan.compared));
+        if (!plan.compares_all)
+            FPI_TRY(status);
+    }
     return fpi_cascade_run(host, query->cascade, snapshot, &plan, hits, count, error);
 }
 

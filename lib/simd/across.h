@@ -51,17 +51,20 @@ VECTOR_INLINE int32_t vi32_sum(vi32 a) {
 #endif
 }
 
-/* 0, 1, 2, ... */
-VECTOR_INLINE vi32 vi32_lane_numbers(void) {
-    static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return vi32_load(numbers);
-}
+#define FOUR_FROM(n) (n), (n) + 1, (n) + 2, (n) + 3
+#define SIXTEEN_FROM(n) FOUR_FROM(n), FOUR_FROM((n) + 4), FOUR_FROM((n) + 8), FOUR_FROM((n) + 12)
 
-VECTOR_INLINE vi16 vi16_lane_numbers(void) {
-    static const int16_t numbers[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                                        16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-    return vi16_load(numbers);
-}
+/* 0, 1, 2, ... */
+#define DEFINE_LANE_NUMBERS(type, element)                                                         \
+    VECTOR_INLINE type type##_lane_numbers(void) {                                                 \
+        static const element numbers[] = {SIXTEEN_FROM(0), SIXTEEN_FROM(16), SIXTEEN_FROM(32),     \
+                                          SIXTEEN_FROM(48)};                                       \
+        return type##_load(numbers);                                                               \
+    }
+
+DEFINE_LANE_NUMBERS(vi8, int8_t)
+DEFINE_LANE_NUMBERS(vi16, int16_t)
+DEFINE_LANE_NUMBERS(vi32, int32_t)
 
 /* Loads one narrow value for each 32-bit lane. */
 VECTOR_INLINE vi32 vi32_load_widened(const int16_t *from) {

@@ -30,8 +30,10 @@ DEFINE_MIN_MAX(vi16, epi16, s16, int16x8_t)
 DEFINE_MIN_MAX(vi32, epi32, s32, int32x4_t)
 
 #define DEFINE_SATURATED(type, x86, neon, neon_type)                                               \
-    DEFINE_LANEWISE(type, add_saturated, adds_##x86, vqaddq_##neon, neon_type, (a + b) | (type)(a + b < a)) \
-    DEFINE_LANEWISE(type, sub_saturated, subs_##x86, vqsubq_##neon, neon_type, (a - b) & (type)(a > b))
+    DEFINE_LANEWISE(type, add_saturated, adds_##x86, vqaddq_##neon, neon_type,                     \
+                    (a + b) | (type)(a + b < a))                                                   \
+    DEFINE_LANEWISE(type, sub_saturated, subs_##x86, vqsubq_##neon, neon_type,                     \
+                    (a - b) & (type)(a > b))
 
 DEFINE_SATURATED(vu8, epu8, u8, uint8x16_t)
 DEFINE_SATURATED(vu16, epu16, u16, uint16x8_t)

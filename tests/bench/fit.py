@@ -1,11 +1,11 @@
-"""Fits one of the verifier's models to mated prints, and writes it into lib/match.
+"""Fits the verifier's models to mated prints, and writes them into lib/match.
 
-The models depend on one another in the order noise, trust, evidence. tests/bench/fit runs this for
-each in turn, and rebuilds the library in between.
+Each model is fitted to what the library does with the others, so it is rebuilt in between.
 """
 
 import argparse
-import os
+import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -17,18 +17,24 @@ from fit_noise import fit_noise
 from fit_prints import Floats, Print, mirrored, read_fingers, simulated_latent, without_quality
 
 MATCH = Path(__file__).resolve().parents[2] / "lib" / "match"
-E = lambda n, d: type(d)(os.environ.get(n, d))
+LATENTS = {"noise": 0, "trust": 2, "evidence": 48}  # simulated from a print of 100 minutiae
 SURE = 40.0  # a grown match this strong pairs the right minutiae
 UNDENIABLE = 75.0  # and this strong, whatever the labels say
-OTHER_DENSITY, OTHER_PULL = 6, 9  # among the evidence inputs
+OTHER_DENSITY, OTHER_PULL, IS_LATENT = 6, 9, 18  # among the evidence inputs
 UNGRADED_SHARE = 0.2
-STRANGERS_PER_QUERY = 6
+STRANGERS_PER_QUERY = 5
 
 
 class Material:
     """Enrolled prints, and queries that each have a mate among them."""
 
-    def __init__(self, inspector: Inspector, fingers: list[list[Floats]], latents: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        inspector: Inspector,
+        fingers: list[list[Floats]],
+        latents: int,
+        rng: np.random.Generator,
+    ) -> None:
         def graded_or_not(one: Print) -> Print:
             return without_quality(one) if rng.random() < UNGRADED_SHARE else one
 
@@ -40,7 +46,10 @@ class Material:
                 # Large prints hold more patches, and many impressions of one finger say no more.
                 patches = round(latents * (len(take) / 100) ** 2 * 2 / len(takes))
                 whole = Print(finger, take)
-                made = [graded_or_not(whole), *(simulated_latent(whole, rng) for _ in range(patches))]
+                made = [
+                    graded_or_not(whole),
+                    *(simulated_latent(whole, rng) for _ in range(patches)),
+                ]
                 self.queries += made
                 others = (number + rng.integers(1, len(takes), len(made))) % len(takes)
                 self.mates += [len(gallery) + int(other) for other in others]
@@ -60,9 +69,14 @@ class Material:
     def closest_strangers(self) -> list[tuple[int, int]]:
         with tempfile.TemporaryDirectory() as folder:
             lists = self.inspector.best_candidates(
-                self.handles[0], len(self.queries), self.handles[1], len(self.gallery),
-                STRANGERS_PER_QUERY, Path(folder) / "index",
+                self.handles[0],
+                len(self.queries),
+                self.handles[1],
+                len(self.gallery),
+                STRANGERS_PER_QUERY,
+                Path(folder) / "index",
             )
+
         def fingers(pair: tuple[int, int]) -> frozenset[int]:
             return frozenset((self.queries[pair[0]].finger, self.gallery[pair[1]].finger))
 
@@ -75,7 +89,6 @@ class Material:
             if not self.queries[pair[0]].latent
             and any(match.grown > UNDENIABLE for match in self.compare([pair]))
         }
-        print(twins)
         return [pair for pair in pairs if fingers(pair) not in twins]
 
 
@@ -83,7 +96,7 @@ def fit_trust(material: Material, rng: np.random.Generator) -> Network:
     """A minutia is repeatable if it is paired where the other print, a full one, covers it."""
     rows, paired = [], []
     for match in material.compare(enumerate(material.mates)):
-        latent = match.sides[0].evidence_inputs[0, -2] > 0
+        latent = match.sides[0].evidence_inputs[0, IS_LATENT] > 0
         if match.grown < (SURE * 0.7 if latent else SURE):
             continue
         for side in match.sides[: 1 if latent else 2]:
@@ -94,24 +107,28 @@ def fit_trust(material: Material, rng: np.random.Generator) -> Network:
     labels = np.concatenate(paired)
     ones = np.ones(len(labels), np.float32)
     data = Groups(np.concatenate(rows), ones.astype(np.int64), ones[:, None][:, :0], labels, ones)
-    print(len(labels), labels.mean())
-    return train(data, [], Recipe(units=E("TU", 8), steps=4000, batch=1024, decay=3e-4), rng)
+    return train(data, [], Recipe(units=8, steps=4000, batch=1024, decay=3e-4), rng)
 
 
 def fit_evidence(material: Material, rng: np.random.Generator) -> Network:
     rows, grown, mated = [], [], []
-    for is_mate, pairs in ((True, enumerate(material.mates)), (False, material.closest_strangers())):
+    for is_mate, pairs in (
+        (True, enumerate(material.mates)),
+        (False, material.closest_strangers()),
+    ):
         for match in material.compare(pairs):
-            counted = np.concatenate([side.evidence_inputs[side.counted > 0] for side in match.sides])
+            counted = np.concatenate(
+                [side.evidence_inputs[side.counted > 0] for side in match.sides]
+            )
             if len(counted):
                 rows.append(counted)
                 grown.append([match.grown / 10, 5.0])
                 mated.append(is_mate)
     sizes, labels = np.array([len(group) for group in rows]), np.array(mated)
-    weights = np.where(labels, 1.0, E("NW", 3.0))
+    # The growth's inputs are scaled to move as fast as the others, and scaled back at the end.
+    weights = np.where(labels, 1.0, 3.0)
     data = Groups(np.concatenate(rows), sizes, np.array(grown, np.float32), labels, weights)
-    if E("SAVE", ""): import pickle; pickle.dump(data, open(E("SAVE", ""), "wb"))
-    recipe = Recipe(units=E("EU", 16), steps=E("ES", 4000), batch=256, decay=E("ED", 2e-3), hopeless=E("HL", 0.02))
+    recipe = Recipe(units=24, steps=10000, batch=256, decay=2e-3, hopeless=0.02)
     net = train(data, [7.0, -2.0], recipe, rng)
     return net._replace(extra=net.extra * [0.1, 5])
 
@@ -130,7 +147,9 @@ def network_text(net: Network) -> str:
 
 def definitions(model: str, material: Material, rng: np.random.Generator) -> str:
     if model == "noise":
-        return f"const fpi_noise fpi_fitted_noise = {{{floats(fit_noise(material.sure_matches()))}}};"
+        return (
+            f"const fpi_noise fpi_fitted_noise = {{{floats(fit_noise(material.sure_matches()))}}};"
+        )
     if model == "trust":
         return f"const fpi_network fpi_fitted_trust = {network_text(fit_trust(material, rng))};"
     net = fit_evidence(material, rng)
@@ -140,28 +159,43 @@ def definitions(model: str, material: Material, rng: np.random.Generator) -> str
     )
 
 
+def build_inspector(build: Path, copy: Path) -> Inspector:
+    """A process loads each path only once, so every build is loaded from a copy."""
+    subprocess.run(
+        ["meson", "compile", "-C", build, "fit_inspector"], check=True, stdout=subprocess.DEVNULL
+    )
+    return Inspector(Path(shutil.copy(build / "tests" / "bench" / "libfit_inspector.so", copy)))
+
+
 def main() -> None:
-    latents = {"noise": 0, "trust": 2, "evidence": E("LAT", 24)}  # for a print of 100 minutiae
     parser = argparse.ArgumentParser(prog="tests/bench/fit", description=__doc__)
-    parser.add_argument("--inspector", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--model", choices=latents, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument(
+        "--model", choices=LATENTS, action="append", help="fit only this; may be repeated"
+    )
     parser.add_argument("--half", action="store_true", help="hold out every second mated finger")
-    parser.add_argument("files", type=Path, nargs="+", help="CSV: finger,impression,x,y,angle,quality")
+    parser.add_argument(
+        "files", type=Path, nargs="+", help="CSV: finger,impression,x,y,angle,quality"
+    )
     arguments = parser.parse_args()
 
     fingers = read_fingers(arguments.files)
     mated = [takes for takes in fingers if len(takes) > 1][:: 2 if arguments.half else 1]
     if len(mated) < 50:
         raise SystemExit(f"fitting needs 50 fingers with two impressions or more, not {len(mated)}")
-    rng = np.random.default_rng(1)
     used = mated + [takes for takes in fingers if len(takes) == 1]
-    material = Material(Inspector(arguments.inspector), used, latents[arguments.model], rng)
-    path = MATCH / f"fitted_{arguments.model}.c"
-    path.write_text(
-        f"/* Written by tests/bench/fit, from {len(mated)} fingers. */\n"
-        f'#include "match/model.h"\n\n{definitions(arguments.model, material, rng)}\n'
-    )
-    print(f"wrote {path}")
+    with tempfile.TemporaryDirectory() as folder:
+        for step, model in enumerate(arguments.model or LATENTS):
+            rng = np.random.default_rng(1)
+            inspector = build_inspector(arguments.build / "release", Path(folder) / f"{step}.so")
+            text = definitions(model, Material(inspector, used, LATENTS[model], rng), rng)
+            path = MATCH / f"fitted_{model}.c"
+            path.write_text(
+                f"/* Written by tests/bench/fit, from {len(mated)} fingers. */\n"
+                f'#include "match/model.h"\n\n{text}\n'
+            )
+            subprocess.run(["clang-format", "-i", path], check=True)
+            print(f"wrote {path}")
 
 
 if __name__ == "__main__":

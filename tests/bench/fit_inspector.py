@@ -53,9 +53,13 @@ class Inspector(Library):
                 self.call("prints_set", handle, c_size_t(number), key, value)
         return handle
 
-    def compare(self, queries: c_void_p, query: int, prints: c_void_p, other: int) -> Comparison | None:
+    def compare(
+        self, queries: c_void_p, query: int, prints: c_void_p, other: int
+    ) -> Comparison | None:
         found = np.empty(1, INSPECTION)
-        if not self.calls.inspect(queries, c_size_t(query), prints, c_size_t(other), ROTATION, found.ctypes):
+        if not self.calls.inspect(
+            queries, c_size_t(query), prints, c_size_t(other), ROTATION, found.ctypes
+        ):
             return None
         score, grown, marks, evidence, counts = found[0]
         sides = tuple(
@@ -65,7 +69,13 @@ class Inspector(Library):
         return Comparison(float(score), float(grown), sides)
 
     def best_candidates(
-        self, queries: c_void_p, query_count: int, prints: c_void_p, count: int, top: int, path: Path
+        self,
+        queries: c_void_p,
+        query_count: int,
+        prints: c_void_p,
+        count: int,
+        top: int,
+        path: Path,
     ) -> list[list[int]]:
         context = self.contexts[1]
         writer = self.create("writer_create", context, os.fsencode(path), None, None)

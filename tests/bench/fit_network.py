@@ -63,7 +63,9 @@ def train(data: Groups, extra: list[float], recipe: Recipe, rng: np.random.Gener
         rows = np.repeat(starts[chosen] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
         batch = Groups(data.rows[rows] - mean, sizes, *(column[chosen] for column in data[2:]))
         rate = 0.01 * min(step / 100, 1 - step / recipe.steps)
-        for part, average, square, slope in zip(net, means, squares, gradient(net, batch, recipe), strict=True):
+        for part, average, square, slope in zip(
+            net, means, squares, gradient(net, batch, recipe), strict=True
+        ):
             average += 0.1 * (slope - average)
             square += 0.01 * (slope**2 - square)
             part -= rate * average / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)

@@ -20,13 +20,17 @@ class Print(NamedTuple):
 
 def read_fingers(paths: list[Path]) -> list[list[Floats]]:
     """Each finger's impressions, in the order of the files."""
-    fingers: dict[tuple[Path, str], dict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
+    fingers: dict[tuple[Path, str], dict[str, list[list[float]]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for path in paths:
         with path.open(newline="", encoding="utf-8-sig") as file:
             rows = csv.reader(file)
             header = [name.strip().lower() for name in next(rows, [])]
             if missing := set(COLUMNS) - set(header):
-                raise SystemExit(f"{path}: line 1 must name, between commas: {', '.join(sorted(missing))}")
+                raise SystemExit(
+                    f"{path}: line 1 must name, between commas: {', '.join(sorted(missing))}"
+                )
             for row in filter(any, rows):
                 try:
                     finger, impression, *numbers = (row[header.index(name)] for name in COLUMNS)

@@ -6,3 +6,7 @@ shared_module(
   dependencies: system_deps,
   build_by_default: get_option('tests'),
 )
+
+shared_module('fit_inspector', 'fit_inspector.c', objects: objects,
+              include_directories: private_include, dependencies: system_deps,
+              build_by_default: false)

@@ -3,6 +3,7 @@
 
 #include "core/buffer.h"
 #include "core/error.h"
+#include "core/gallery.h"
 #include "print/geometry.h"
 
 #include <string.h>
@@ -137,10 +138,9 @@ static void grade_tile(void *argument, size_t item, uint32_t worker) {
                       chosen->buckets[i] * MCC_BUCKET_DIRECTIONS +
                           direction % MCC_BUCKET_DIRECTIONS,
                       best);
-    const uint64_t *eligible = self->gallery->eligible;
-    for (uint32_t print = part.first; eligible && print < part.end; print++) {
+    for (uint32_t print = part.first; self->gallery->eligible && print < part.end; print++) {
         uint32_t slot = segment->first_slot + print;
-        if (!(eligible[slot / 64] >> slot % 64 & 1))
+        if (!fpi_is_eligible(self->gallery, slot))
             best[print] = 0;
     }
 }

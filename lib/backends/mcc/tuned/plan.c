@@ -98,7 +98,7 @@ fpi_status fpi_mcc_plan_make(const fpi_host *host, const fpi_mcc_model *model,
     aim.least_evidence += probe->latent ? 0 : 1; /* whole prints have evidence to spare */
     value_grades(plan->worth);
     plan->most_turn = FPI_DEGREES(probe->rotation + DIRECTION_NOISE);
-    plan->shift_tolerance = probe->latent ? 20 : 30;
+    plan->shift_tolerance = probe->latent ? 16 : 24;
     plan->turn_tolerance = TURN_TOLERANCE;
     plan->askers.size = plan->visits.size = 0;
 

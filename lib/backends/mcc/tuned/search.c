@@ -55,8 +55,12 @@ fpi_status fpi_mcc_tuned_search(const fpi_host *host, const void *model, void *q
                                 size_t *hit_count, fpi_error *error) {
     (void)model;
     search *self = query;
-    fpi_poll poll = {self->plan.visits.size / sizeof(fpi_mcc_visit), vote, self,
-                     self->plan.shift_tolerance, self->plan.turn_tolerance};
+    fpi_poll poll = {self->plan.visits.size / sizeof(fpi_mcc_visit),
+                     vote,
+                     self,
+                     self->plan.shift_tolerance,
+                     self->plan.turn_tolerance,
+                     0.12};
     return fpi_votes_collect(host, &self->box, &poll, gallery, wanted, hits, hit_count, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "backends/triplet/paper/graph.h"
 #include "core/error.h"
+#include "core/gallery.h"
 #include "print/geometry.h"
 
 enum {
@@ -156,11 +157,9 @@ static void compare_sides(searcher *self, size_t total, uint32_t *const tuples[3
 
 static void score_prints(const search_job *job, searcher *self, uint32_t first_slot,
                          uint32_t *const tuples[3]) {
-    const uint64_t *eligible = job->gallery->eligible;
     for (uint32_t number = 0; number < self->block.print_count; number++) {
         uint32_t start = number ? self->print_ends[number - 1] : 0, slot = first_slot + number;
-        if (start == self->print_ends[number] ||
-            (eligible && !(eligible[slot / 64] >> slot % 64 & 1)))
+        if (start == self->print_ends[number] || !fpi_is_eligible(job->gallery, slot))
             continue;
         fpi_matched_print print = {
             .matches = (const uint64_t *)self->matches.data + start,

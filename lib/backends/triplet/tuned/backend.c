@@ -5,16 +5,12 @@
 #include "backends/triplet/tuned/layout.h"
 #include "backends/triplet/tuned/scan_kernel.h"
 #include "core/error.h"
-#include "core/tune.h"
-
-#ifdef TUNING
-uint64_t debug_postings, debug_votes, debug_runs;
-#endif
 
 typedef struct lookup {
     const fpi_triplet_scan_kernels *kernels;
     fpi_probe_plan plan;
     fpi_vote_box *box;
+    bool latent;
 } lookup;
 
 /* Nothing is learnt from the gallery, so an index that starts empty loses nothing. */
@@ -55,7 +51,8 @@ static bool cells_fit(const fpi_segment *segment) {
     for (size_t word = 0; word < FPI_CELL_WORDS; word++) {
         if (((const uint32_t *)sections[FPI_CELL_RANKS].bytes)[word] != count)
             return false;
-        count += (size_t)__builtin_popcountll(((const uint64_t *)sections[FPI_CELL_BITS].bytes)[word]);
+        count +=
+            (size_t)__builtin_popcountll(((const uint64_t *)sections[FPI_CELL_BITS].bytes)[word]);
     }
     if (cells->size != (count + 1) * size)
         return false;
@@ -69,7 +66,8 @@ static fpi_status validate(const fpi_host *host, const void *model, const fpi_se
                            uint32_t deep, fpi_error *error) {
     (void)host, (void)model;
     if (!directory_fits(segment) || (deep && !cells_fit(segment)))
-        return fpi_fail(error, FPI_ERROR_DAMAGED, "the triplet directory does not fit its postings");
+        return fpi_fail(error, FPI_ERROR_DAMAGED,
+                        "the triplet directory does not fit its postings");
     return FPI_OK;
 }
 
@@ -81,10 +79,13 @@ static fpi_status prepare(const fpi_host *host, const void *model, const fpi_pro
     lookup *own = *query;
     if (!own)
         return FPI_ERROR_MEMORY;
+    own->latent = probe->latent;
     own->kernels = fpi_triplet_scan_kernels_for(host->simd_level);
     FPI_TRY(fpi_plan_probes(host, probe, &own->plan, error));
     if (!own->plan.voters.size)
-        return fpi_fail(error, FPI_ERROR_UNSEARCHABLE, "the query's minutiae lie too far apart or too close together to be looked up; the exhaustive effort can still search for it");
+        return fpi_fail(error, FPI_ERROR_UNSEARCHABLE,
+                        "the query's minutiae lie too far apart or too close together to be looked "
+                        "up; the exhaustive effort can still search for it");
     return FPI_OK;
 }
 
@@ -100,11 +101,14 @@ static fpi_status search(const fpi_host *host, const void *model, void *query,
                          size_t *hit_count, fpi_error *error) {
     (void)model;
     lookup *own = query;
-    fpi_poll poll = {.voter_count = own->plan.voters.size / sizeof(fpi_voter),
-                     .vote = vote,
-                     .argument = own,
-                     .shift_tolerance = (int)TUNE(STOL, 22),
-                     .turn_tolerance = (int)TUNE(TTOL, 14)};
+    fpi_poll poll = {
+        .voter_count = own->plan.voters.size / sizeof(fpi_voter),
+        .vote = vote,
+        .argument = own,
+        .shift_tolerance = own->latent ? 16 : 22,
+        .turn_tolerance = 20,
+        /* The rigid check sees only a part of a full print, and the votes all of it. */
+        .nats_per_weight = own->latent ? 0.06 : 0.25};
     return fpi_votes_collect(host, &own->box, &poll, gallery, wanted, hits, hit_count, error);
 }
 

@@ -1,16 +1,21 @@
-/* Two sorts, each within the cache: a batch of prints by form, then each form by cell and sector. */
+/* Two sorts, each within the cache: a batch of prints by form, then each form by cell and sector.
+ */
 #include "backends/triplet/tuned/build.h"
 
 #include "backends/triplet/tuned/layout.h"
 #include "backends/votes.h"
 #include "core/error.h"
-#include "core/tune.h"
 #include "print/geometry.h"
 
 #include <string.h>
 
-#define TRIANGLES_PER_PRINT ((uint32_t)TUNE(GT, 1024))
-enum { BATCH_PRINTS = 128, BATCHES_PER_REPORT = 64, FORMS_PER_WORKER = 4, SORT_KEYS = FPI_FORM_CELLS * FPI_SECTORS };
+enum {
+    TRIANGLES_PER_PRINT = FPI_MOST_TRIANGLES,
+    BATCH_PRINTS = 128,
+    BATCHES_PER_REPORT = 64,
+    FORMS_PER_WORKER = 4,
+    SORT_KEYS = FPI_FORM_CELLS * FPI_SECTORS
+};
 
 typedef struct posting {
     uint32_t word;
@@ -24,7 +29,7 @@ typedef struct batch {
 } batch;
 
 typedef struct workspace {
-    fpi_triangle_scratch triangles;
+    fpi_triangles triangles;
     fpi_buffer postings, forms;
     uint32_t starts[SORT_KEYS + 1];
 } workspace;
@@ -55,50 +60,54 @@ size_t fpi_tuned_triplet_cost(const void *model, const fpi_print_view *print) {
     return FPI_MIN(n * n * n / 6, TRIANGLES_PER_PRINT) * (sizeof(posting) + 1) + 64;
 }
 
-static fpi_shape standing_shape(const fpi_marks *marks, fpi_corners corners) {
-    int a = corners.marks[0], b = corners.marks[1], c = corners.marks[2];
-    int ab_x = marks->x[b] - marks->x[a], ab_y = marks->y[b] - marks->y[a];
-    int ac_x = marks->x[c] - marks->x[a], ac_y = marks->y[c] - marks->y[a];
-    int ab = ab_x * ab_x + ab_y * ab_y, ac = ac_x * ac_x + ac_y * ac_y;
-    int bc = ab + ac - 2 * (ab_x * ac_x + ab_y * ac_y);
-    int apex = ab >= FPI_MAX(ac, bc) ? 2 : ac >= bc ? 1 : 0;
-    int step = ac_x * ab_y - ac_y * ab_x >= 0 ? 1 : 2;
-    return fpi_measure_triangle(marks, corners.marks[(apex + step) % 3],
-                                corners.marks[(apex + 2 * step) % 3], corners.marks[apex]);
+/* Returns the triangle's form, or -1 if it has no place in the index. */
+static int post_shape(const fpi_shapes *shapes, uint32_t i, uint32_t print, posting *made) {
+    uint32_t direction = (uint32_t)shapes->direction[i] / 4, cell = 0,
+             detail = direction % 16 << 12;
+    for (int k = 0; k < 3; k++) {
+        uint32_t length = (uint32_t)shapes->measures[k][i],
+                 angle = (uint32_t)shapes->measures[FPI_FIRST_ANGLE + k][i];
+        detail |= (length % FPI_BIN / 4 | angle % FPI_BIN / 4 << 2) << 4 * k;
+        cell = cell * 16 + angle / FPI_BIN;
+    }
+    *made = (posting){
+        .word = print | fpi_centre_code(shapes->x[i]) << FPI_VOTE_PRINT_BITS |
+                fpi_centre_code(shapes->y[i]) << (FPI_VOTE_PRINT_BITS + 6) | direction / 16 << 30,
+        .detail = (uint16_t)detail,
+        .key = (uint16_t)(cell * FPI_SECTORS + fpi_sector_of((uint32_t)shapes->direction[i])),
+    };
+    if (FPI_MAX(abs(shapes->x[i]), abs(shapes->y[i])) >= FPI_CENTRE_REACH)
+        return -1;
+    return fpi_form_of(shapes->measures[FPI_BASE][i] >> 4, shapes->measures[FPI_APEX_ALONG][i] >> 4,
+                       shapes->measures[FPI_APEX_ACROSS][i] >> 4);
 }
 
-static size_t post_print(const builder *job, uint32_t number, fpi_triangle_scratch *scratch,
+static size_t post_print(const builder *job, uint32_t number, fpi_triangles *triangles,
                          posting *postings, uint16_t *forms) {
+    const fpi_triangles_kernels *kernels = fpi_triangles_kernels_for(job->host->simd_level);
     fpi_print_view print;
     job->prints->get(job->prints, number, &print);
-    const fpi_marks *marks = &scratch->marks;
-    fpi_marks_kernels_for(job->host->simd_level)->prepare(&print, fpi_impression_is_latent(print.impression), &scratch->preparing, &scratch->marks);
-    uint32_t triangles = fpi_choose_triangles(scratch, TRIANGLES_PER_PRINT, true);
+    fpi_marks_kernels_for(job->host->simd_level)
+        ->prepare(&print, fpi_impression_is_latent(print.impression), &triangles->preparing,
+                  &triangles->marks);
+    uint32_t chosen = kernels->choose(triangles, TRIANGLES_PER_PRINT);
+    kernels->stand(triangles, triangles->pool, chosen);
     size_t count = 0;
-    for (uint32_t i = 0; i < triangles; i++) {
-        fpi_shape shape = standing_shape(marks, scratch->pool[i]);
-        const int *measures = shape.measures;
-        int form = fpi_form_of(measures[FPI_BASE] >> 4, measures[FPI_APEX_ALONG] >> 4, measures[FPI_APEX_ACROSS] >> 4);
-        if (form < 0 || FPI_MAX(abs(shape.x), abs(shape.y)) >= FPI_CENTRE_REACH)
-            continue;
-        uint32_t direction = shape.direction / 4, cell = 0, detail = direction % 16 << 12;
-        for (int k = 0; k < 3; k++) {
-            uint32_t length = (uint32_t)measures[k], angle = (uint32_t)measures[FPI_FIRST_ANGLE + k];
-            detail |= (length % FPI_BIN / 4 | angle % FPI_BIN / 4 << 2) << 4 * k;
-            cell = cell * 16 + angle / FPI_BIN;
+    for (uint32_t first = 0; first < chosen; first += FPI_SHAPES_AT_ONCE) {
+        uint32_t measured = FPI_MIN(chosen - first, FPI_SHAPES_AT_ONCE);
+        fpi_shapes shapes;
+        kernels->measure(triangles, triangles->pool + first, measured, &shapes);
+        for (uint32_t i = 0; i < measured; i++) {
+            int form = post_shape(&shapes, i, number, &postings[count]);
+            forms[count] = (uint16_t)form;
+            count += form >= 0;
         }
-        forms[count] = (uint16_t)form;
-        postings[count++] = (posting){
-            .word = number | fpi_centre_code(shape.x) << FPI_VOTE_PRINT_BITS |
-                    fpi_centre_code(shape.y) << (FPI_VOTE_PRINT_BITS + 6) | direction / 16 << 30,
-            .detail = (uint16_t)detail,
-            .key = (uint16_t)(cell * FPI_SECTORS + fpi_sector_of(shape.direction)),
-        };
     }
     return count;
 }
 
-static fpi_status fill_batch(const builder *job, size_t number, workspace *space, fpi_error *error) {
+static fpi_status fill_batch(const builder *job, size_t number, workspace *space,
+                             fpi_error *error) {
     size_t most = (size_t)BATCH_PRINTS * TRIANGLES_PER_PRINT, count = 0;
     FPI_TRY(fpi_buffer_reserve(job->host, &space->postings, most * sizeof(posting), error));
     FPI_TRY(fpi_buffer_reserve(job->host, &space->forms, most * sizeof(uint16_t), error));
@@ -136,9 +145,11 @@ static fpi_status list_cells(builder *job, size_t form, const uint32_t *starts, 
             continue;
         fpi_sectored_cell entry = {.start = job->form_starts[form] + starts[0]};
         for (size_t sector = 1; sector < FPI_SECTORS; sector++)
-            entry.sectors[sector - 1] = (uint8_t)FPI_MIN((uint64_t)(starts[sector] - starts[0]) * 256 / length, 255);
+            entry.sectors[sector - 1] =
+                (uint8_t)FPI_MIN((uint64_t)(starts[sector] - starts[0]) * 256 / length, 255);
         job->cell_bits[(form * FPI_FORM_CELLS + cell) / 64] |= (uint64_t)1 << cell % 64;
-        FPI_TRY(fpi_buffer_append(job->host, cells, &entry, fpi_cell_size(job->prints->count), error));
+        FPI_TRY(
+            fpi_buffer_append(job->host, cells, &entry, fpi_cell_size(job->prints->count), error));
     }
     return FPI_OK;
 }
@@ -175,7 +186,8 @@ static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_
 static void form_task(void *argument, size_t item, uint32_t worker) {
     builder *job = argument;
     fpi_error error;
-    if (sort_form(job, job->first + item, job->workspaces[worker].starts, &job->sorted[item], &error) != FPI_OK)
+    if (sort_form(job, job->first + item, job->workspaces[worker].starts, &job->sorted[item],
+                  &error) != FPI_OK)
         fpi_failure_record(&job->failure, &error);
 }
 
@@ -203,7 +215,8 @@ static fpi_status write_postings(builder *job, fpi_sink *sink, fpi_error *error)
         FPI_TRY(fpi_failure_report(&job->failure, error));
         for (const sorted_form *form = job->sorted; form < job->sorted + count; form++) {
             FPI_TRY(sink->write(sink, form->words.data, form->words.size, error));
-            FPI_TRY(fpi_buffer_append(host, &job->cells, form->cells.data, form->cells.size, error));
+            FPI_TRY(
+                fpi_buffer_append(host, &job->cells, form->cells.data, form->cells.size, error));
         }
     }
     return FPI_OK;
@@ -211,7 +224,8 @@ static fpi_status write_postings(builder *job, fpi_sink *sink, fpi_error *error)
 
 static fpi_status write_directory(builder *job, fpi_sink *sink, fpi_error *error) {
     for (size_t word = 1; word < FPI_CELL_WORDS; word++)
-        job->cell_ranks[word] = job->cell_ranks[word - 1] + (uint32_t)__builtin_popcountll(job->cell_bits[word - 1]);
+        job->cell_ranks[word] =
+            job->cell_ranks[word - 1] + (uint32_t)__builtin_popcountll(job->cell_bits[word - 1]);
     const fpi_section sections[] = {
         {(const uint8_t *)job->form_starts, sizeof job->form_starts},
         {(const uint8_t *)job->cell_bits, sizeof job->cell_bits},
@@ -245,7 +259,8 @@ static void release_builder(const fpi_host *host, builder *job) {
 }
 
 fpi_status fpi_tuned_triplet_build(const fpi_host *host, const void *model,
-                                   const fpi_print_source *prints, fpi_sink *sink, fpi_error *error) {
+                                   const fpi_print_source *prints, fpi_sink *sink,
+                                   fpi_error *error) {
     (void)model;
     builder *job = fpi_host_zeroed(host, sizeof *job, error);
     if (!job)
@@ -255,7 +270,8 @@ fpi_status fpi_tuned_triplet_build(const fpi_host *host, const void *model,
     job->batch_count = (prints->count + BATCH_PRINTS - 1) / BATCH_PRINTS;
     job->batches = fpi_host_zeroed(host, job->batch_count * sizeof(batch), error);
     job->workspaces = fpi_host_zeroed(host, host->workers * sizeof(workspace), error);
-    job->sorted = fpi_host_zeroed(host, sizeof(sorted_form) * FORMS_PER_WORKER * host->workers, error);
+    job->sorted =
+        fpi_host_zeroed(host, sizeof(sorted_form) * FORMS_PER_WORKER * host->workers, error);
     fpi_status status = job->batches && job->workspaces && job->sorted ? FPI_OK : FPI_ERROR_MEMORY;
     if (status == FPI_OK)
         status = gather_postings(job, error);

@@ -5,6 +5,7 @@
 
 size_t fpi_tuned_triplet_cost(const void *model, const fpi_print_view *print);
 fpi_status fpi_tuned_triplet_build(const fpi_host *host, const void *model,
-                                   const fpi_print_source *prints, fpi_sink *sink, fpi_error *error);
+                                   const fpi_print_source *prints, fpi_sink *sink,
+                                   fpi_error *error);
 
 #endif

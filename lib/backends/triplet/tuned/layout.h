@@ -6,13 +6,15 @@
 #define FPI_TRIPLET_TUNED_LAYOUT_H
 
 #include "backends/triplet/tuned/triangles.h"
+#include "core/buffer.h"
 
 enum {
     FPI_POSTINGS,    /* for each form, its postings' words and then their details */
     FPI_FORM_STARTS, /* FPI_FORMS + 1 posting numbers */
     FPI_CELL_BITS,   /* a bit for each cell that has postings */
     FPI_CELL_RANKS,  /* for each word of those, the bits set before it */
-    FPI_CELL_STARTS, /* for each such cell and the end, a posting number and perhaps sector starts */
+    FPI_CELL_STARTS, /* for each such cell and the end, a posting number and perhaps sector starts
+                      */
     FPI_TUNED_SECTIONS
 };
 
@@ -22,7 +24,7 @@ enum {
     FPI_FORMS = 1064,
     FPI_FORM_CELLS = 4096,
     FPI_CELL_WORDS = FPI_FORMS * FPI_FORM_CELLS / 64,
-    FPI_SECTORS = 13,         /* of the base's direction, by which a cell's postings are ordered */
+    FPI_SECTORS = 13,          /* of the base's direction, by which a cell's postings are ordered */
     FPI_SECTORED_PRINTS = 8192 /* from this size on, a segment records where sectors start */
 };
 
@@ -38,9 +40,11 @@ static inline size_t fpi_cell_size(uint32_t print_count) {
 /* The form of these bins, or -1 if no triangle with its longest side as base has them. */
 static inline int fpi_form_of(int base, int along, int across) {
     int half_width = base / 2 + 1;
-    if (base < 0 || base >= FPI_BASE_BINS || along < -half_width || along >= half_width || across < 0 || across > base)
+    if (base < 0 || base >= FPI_BASE_BINS || along < -half_width || along >= half_width ||
+        across < 0 || across > base)
         return -1;
-    static const uint16_t firsts[FPI_BASE_BINS] = {0, 2, 6, 18, 34, 64, 100, 156, 220, 310, 410, 542, 686, 868};
+    static const uint16_t firsts[FPI_BASE_BINS] = {0,   2,   6,   18,  34,  64,  100,
+                                                   156, 220, 310, 410, 542, 686, 868};
     return firsts[base] + across * 2 * half_width + along + half_width;
 }
 
@@ -55,9 +59,9 @@ enum { FPI_POSTING_BYTES = sizeof(uint32_t) + sizeof(uint16_t) };
 enum { FPI_FINE_STEP = 9, FPI_FINE_STEPS = 24, FPI_COARSE_STEP = 27, FPI_CENTRE_REACH = 432 };
 
 static inline uint32_t fpi_centre_code(int pixels) {
-    int size = pixels < 0 ? -1 - pixels : pixels, fine = FPI_FINE_STEP * FPI_FINE_STEPS;
-    int step = size < fine ? size / FPI_FINE_STEP : FPI_FINE_STEPS + (size - fine) / FPI_COARSE_STEP;
-    return (uint32_t)(pixels < 0 ? 31 - step : 32 + step);
+    int sign = pixels >> 31, size = pixels ^ sign,
+        fine = FPI_MIN(size, FPI_FINE_STEP * FPI_FINE_STEPS);
+    return (uint32_t)(32 + ((fine / FPI_FINE_STEP + (size - fine) / FPI_COARSE_STEP) ^ sign));
 }
 
 static inline uint32_t fpi_sector_of(uint32_t direction) {

@@ -2,12 +2,39 @@
 
 #include "backends/triplet/tuned/layout.h"
 #include "core/error.h"
-#include "core/tune.h"
 #include "print/geometry.h"
 
 #include <string.h>
 
-enum { COMBINATIONS = FPI_BIN_CHOICES * FPI_BIN_CHOICES * FPI_BIN_CHOICES };
+typedef struct shape {
+    int measures[FPI_MEASURES];
+    int direction, x, y;
+} shape;
+
+/* How many triangles are looked up, how far around each, and how weak a vote may be, in nats. */
+typedef struct breadth {
+    uint32_t triangles;
+    float budget, least_vote;
+} breadth;
+
+static const breadth LATENT_BREADTHS[] = {
+    [FPI_EFFORT_FAST] = {40, 3.3F, 5},
+    [FPI_EFFORT_BALANCED] = {110, 4, 3.5F},
+    [FPI_EFFORT_THOROUGH] = {220, 4.7F, 2.5F},
+};
+static const breadth FULL_BREADTHS[] = {
+    [FPI_EFFORT_FAST] = {50, 2.5F, 6},
+    [FPI_EFFORT_BALANCED] = {140, 3.2F, 5.5F},
+    [FPI_EFFORT_THOROUGH] = {300, 4, 5},
+};
+
+#define PERFECT_VOTE 8.5F
+
+enum {
+    WEIGHT_PER_NAT = 4,
+    TURN_MARGIN = 4,
+    COMBINATIONS = FPI_BIN_CHOICES * FPI_BIN_CHOICES * FPI_BIN_CHOICES
+};
 
 /* One bin for each of three measures. */
 typedef struct combination {
@@ -20,14 +47,15 @@ static uint32_t quarter_losses(int offset, float variance) {
     uint32_t losses = 0;
     for (int quarter = 0; quarter < 4; quarter++) {
         float error = (float)(offset - 4 * quarter) - 1.5F;
-        float loss = error * error / (2 * variance) * TUNE(WU, 4) + 0.5F;
+        float loss = error * error / (2 * variance) * WEIGHT_PER_NAT + 0.5F;
         losses |= (uint32_t)FPI_MIN(loss, UINT8_MAX) << 8 * quarter;
     }
     return losses;
 }
 
 /* Lists the combinations within the budget, and fills the voter's `losses` for these measures. */
-static int combine(const int *measures, float variance, float budget, uint32_t *losses, combination *made) {
+static int combine(const int *measures, float variance, float budget, uint32_t *losses,
+                   combination *made) {
     int bins[3 * FPI_BIN_CHOICES], count = 0;
     float costs[3 * FPI_BIN_CHOICES];
     for (int pick = 0; pick < 3 * FPI_BIN_CHOICES; pick++) {
@@ -41,7 +69,8 @@ static int combine(const int *measures, float variance, float budget, uint32_t *
     for (uint8_t a = 0; a < FPI_BIN_CHOICES; a++) {
         for (uint8_t b = FPI_BIN_CHOICES; b < 2 * FPI_BIN_CHOICES; b++) {
             for (uint8_t c = 2 * FPI_BIN_CHOICES; c < 3 * FPI_BIN_CHOICES; c++) {
-                made[count] = (combination){{bins[a], bins[b], bins[c]}, {a, b, c}, costs[a] + costs[b] + costs[c]};
+                made[count] = (combination){
+                    {bins[a], bins[b], bins[c]}, {a, b, c}, costs[a] + costs[b] + costs[c]};
                 count += made[count].cost <= budget;
             }
         }
@@ -49,29 +78,35 @@ static int combine(const int *measures, float variance, float budget, uint32_t *
     return count;
 }
 
-static fpi_status add_voter(const fpi_host *host, fpi_probe_plan *plan, const fpi_shape *shape,
+static fpi_status add_voter(const fpi_host *host, fpi_probe_plan *plan, const shape *triangle,
                             float weight, float budget, fpi_error *error) {
-    float base = (float)shape->measures[FPI_BASE];
-    float length_variance = TUNE(LV0, 30) + TUNE(LV1, 0.0012) * base * base;
-    float angle_variance = TUNE(AV0, 20) + TUNE(AV1, 150000) / (base * base);
+    float base = (float)triangle->measures[FPI_BASE];
+    /* Skin stretches a long base, and noise turns a short one, with all three angles. */
+    float length_variance = 30 + 0.0012F * base * base;
+    float angle_variance = 20 + 150000 / (base * base);
     fpi_voter voter = {
         .first_probe = (uint32_t)(plan->probes.size / sizeof(fpi_cell_probe)),
-        .x = (int16_t)shape->x,
-        .y = (int16_t)shape->y,
-        .weight = (uint8_t)(TUNE(WU, 4) * FPI_MAX(weight, 0)),
-        .direction = shape->direction,
-        .slack = (uint8_t)TUNE(SLK, 2),
+        .x = (int16_t)triangle->x,
+        .y = (int16_t)triangle->y,
+        .weight = (uint8_t)(WEIGHT_PER_NAT * FPI_MAX(weight, 0)),
+        .direction = (uint8_t)triangle->direction,
     };
     combination lengths[COMBINATIONS], angles[COMBINATIONS];
-    int length_count = combine(shape->measures, length_variance, budget, voter.length_losses, lengths);
-    int angle_count = combine(shape->measures + FPI_FIRST_ANGLE, angle_variance, budget, voter.angle_losses, angles);
-    FPI_TRY(fpi_buffer_reserve(host, &plan->probes, plan->probes.size + sizeof(fpi_cell_probe) * COMBINATIONS * COMBINATIONS, error));
+    int length_count =
+        combine(triangle->measures, length_variance, budget, voter.length_losses, lengths);
+    int angle_count = combine(triangle->measures + FPI_FIRST_ANGLE, angle_variance, budget,
+                              voter.angle_losses, angles);
+    FPI_TRY(fpi_buffer_reserve(
+        host, &plan->probes,
+        plan->probes.size + sizeof(fpi_cell_probe) * COMBINATIONS * COMBINATIONS, error));
     fpi_cell_probe *probes = plan->probes.data;
     uint32_t end = voter.first_probe;
     for (const combination *length = lengths; length < lengths + length_count; length++) {
         int form = fpi_form_of(length->bins[0], length->bins[1], length->bins[2]);
-        for (const combination *angle = angles; form >= 0 && angle < angles + angle_count; angle++) {
-            int cell = (angle->bins[0] & 15) << 8 | (angle->bins[1] & 15) << 4 | (angle->bins[2] & 15);
+        for (const combination *angle = angles; form >= 0 && angle < angles + angle_count;
+             angle++) {
+            int cell =
+                (angle->bins[0] & 15) << 8 | (angle->bins[1] & 15) << 4 | (angle->bins[2] & 15);
             probes[end].cell = (uint32_t)(form * FPI_FORM_CELLS + cell);
             memcpy(probes[end].lengths, length->picks, sizeof length->picks);
             memcpy(probes[end].angles, angle->picks, sizeof angle->picks);
@@ -80,37 +115,60 @@ static fpi_status add_voter(const fpi_host *host, fpi_probe_plan *plan, const fp
     }
     plan->probes.size = end * sizeof *probes;
     voter.end_probe = end;
-    return end > voter.first_probe ? fpi_buffer_append(host, &plan->voters, &voter, sizeof voter, error) : FPI_OK;
+    return end > voter.first_probe
+               ? fpi_buffer_append(host, &plan->voters, &voter, sizeof voter, error)
+               : FPI_OK;
 }
 
 /* Whether a mate's triangle could have this side as its longest, and its apex on this hand. */
-static bool could_stand(const fpi_shape *shape) {
-    float base = (float)shape->measures[FPI_BASE], across = (float)shape->measures[FPI_APEX_ACROSS];
-    float along = base / 2 + (float)abs(shape->measures[FPI_APEX_ALONG]), margin = TUNE(MRG, 8);
-    return across > -margin && sqrtf(along * along + across * across) < base + margin;
+static bool could_stand(const shape *triangle) {
+    enum { MARGIN = 8 };
+    int base = triangle->measures[FPI_BASE], across = triangle->measures[FPI_APEX_ACROSS];
+    int along = base / 2 + abs(triangle->measures[FPI_APEX_ALONG]);
+    return across > -MARGIN && along * along + across * across < (base + MARGIN) * (base + MARGIN);
+}
+
+static fpi_status add_triangle(const fpi_host *host, fpi_probe_plan *plan, fpi_corners corners,
+                               float budget, fpi_error *error) {
+    enum { ORDERS = 6 };
+    const fpi_marks *marks = &plan->triangles.marks;
+    fpi_corners orders[16] = {0};
+    int crowding = 0;
+    for (int first = 0; first < 3; first++) {
+        uint32_t a = fpi_corner(corners, first), b = fpi_corner(corners, (first + 1) % 3),
+                 c = fpi_corner(corners, (first + 2) % 3);
+        orders[first] = a | b << 8 | c << 16;
+        orders[first + 3] = b | a << 8 | c << 16;
+        crowding += marks->crowding[a];
+    }
+    fpi_shapes shapes;
+    fpi_triangles_kernels_for(host->simd_level)->measure(&plan->triangles, orders, ORDERS, &shapes);
+    for (int i = 0; i < ORDERS; i++) {
+        shape triangle = {.direction = shapes.direction[i], .x = shapes.x[i], .y = shapes.y[i]};
+        for (int k = 0; k < FPI_MEASURES; k++)
+            triangle.measures[k] = shapes.measures[k][i];
+        /* Small triangles with uncrowded corners say more, and are worth a wider look. */
+        float merit = (float)(120 - crowding) / (2 * FPI_NAT) +
+                      (float)(140 - triangle.measures[FPI_BASE]) / 70;
+        if (could_stand(&triangle))
+            FPI_TRY(add_voter(host, plan, &triangle, PERFECT_VOTE + merit, budget + 0.4F * merit,
+                              error));
+    }
+    return FPI_OK;
 }
 
 fpi_status fpi_plan_probes(const fpi_host *host, const fpi_probe *probe, fpi_probe_plan *plan,
                            fpi_error *error) {
-    static const uint8_t ORDERS[6][3] = {{0, 1, 2}, {1, 2, 0}, {2, 0, 1}, {1, 0, 2}, {2, 1, 0}, {0, 2, 1}};
-    fpi_triangle_scratch *scratch = &plan->scratch;
-    const fpi_marks *marks = &scratch->marks;
-    fpi_marks_kernels_for(host->simd_level)->prepare(probe->print, probe->latent, &scratch->preparing, &scratch->marks);
-    uint32_t count = fpi_choose_triangles(scratch, (uint32_t)(probe->latent ? TUNE(QT, 200) : TUNE(QTF, 500)), false);
+    breadth wanted = (probe->latent ? LATENT_BREADTHS : FULL_BREADTHS)[probe->effort];
+    fpi_triangles *triangles = &plan->triangles;
+    fpi_marks_kernels_for(host->simd_level)
+        ->prepare(probe->print, probe->latent, &triangles->preparing, &triangles->marks);
+    uint32_t count =
+        fpi_triangles_kernels_for(host->simd_level)->choose(triangles, wanted.triangles);
     plan->voters.size = plan->probes.size = 0;
-    plan->rotation = (int)probe->rotation * 256 / 360;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint8_t *corners = scratch->pool[i].marks;
-        int crowding = marks->crowding[corners[0]] + marks->crowding[corners[1]] + marks->crowding[corners[2]];
-        float bend = 0;
-        for (int k = 0; k < 3; k++) bend += (float)fpi_angle_gap((uint16_t)(marks->angle[corners[k]] * 2), (uint16_t)(marks->angle[corners[(k + 1) % 3]] * 2)) * (180.F / 65536);
-        for (size_t order = 0; order < FPI_LENGTH(ORDERS); order++) {
-            const uint8_t *at = ORDERS[order];
-            fpi_shape shape = fpi_measure_triangle(marks, corners[at[0]], corners[at[1]], corners[at[2]]);
-            float extra = TUNE(WQC, 0.5) * (float)(120 - crowding) / 32 + TUNE(WB, 0) * (FPI_MIN(bend, 120) - 50) / 50 + TUNE(WL, -0.7) * (shape.measures[0] - 140) / 50.F;
-            if (could_stand(&shape))
-                FPI_TRY(add_voter(host, plan, &shape, TUNE(W0, 8.5) + extra, TUNE(BUD, 4) + TUNE(BX, 0.4) * extra, error));
-        }
-    }
+    plan->rotation = (int)probe->rotation * 256 / 360 + TURN_MARGIN;
+    plan->least_weight = (int)(wanted.least_vote * WEIGHT_PER_NAT);
+    for (uint32_t i = 0; i < count; i++)
+        FPI_TRY(add_triangle(host, plan, triangles->pool[i], wanted.budget, error));
     return FPI_OK;
 }

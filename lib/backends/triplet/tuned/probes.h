@@ -20,13 +20,13 @@ typedef struct fpi_voter {
     int16_t x, y;
     uint8_t weight; /* of a perfect match */
     uint8_t direction;
-    uint8_t slack; /* how far the base's direction may be off the prints' rotation */
 } fpi_voter;
 
 typedef struct fpi_probe_plan {
     fpi_buffer voters, probes;
-    int rotation; /* the limit, 256 to the turn */
-    fpi_triangle_scratch scratch;
+    int rotation;     /* how far a base may turn, 256 to the turn */
+    int least_weight; /* of a vote that is cast */
+    fpi_triangles triangles;
 } fpi_probe_plan;
 
 fpi_status fpi_plan_probes(const fpi_host *host, const fpi_probe *probe, fpi_probe_plan *plan,

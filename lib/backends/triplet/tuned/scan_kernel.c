@@ -2,7 +2,6 @@
 #include "backends/triplet/tuned/scan_kernel.h"
 
 #include "backends/triplet/tuned/layout.h"
-#include "core/tune.h"
 #include "simd/across.h"
 
 enum {
@@ -12,10 +11,6 @@ enum {
     PIECE = 1024,
     VOTES_AT_ONCE = 1024
 };
-
-#ifdef TUNING
-extern uint64_t debug_postings, debug_votes, debug_runs;
-#endif
 
 typedef struct run {
     const uint8_t *words; /* aligned to 2 only */
@@ -37,28 +32,24 @@ typedef struct scan {
 /* From a centre's code to the vote box's step. */
 VECTOR_INLINE vu32 place_steps(vu32 code) {
     vi32 odd = (vi32)(code & 63) * 2 - 63; /* half steps from the middle */
-    vi32 fine = vi32_min(vi32_max(odd, vi32_splat(-2 * FPI_FINE_STEPS)), vi32_splat(2 * FPI_FINE_STEPS));
+    vi32 fine =
+        vi32_min(vi32_max(odd, vi32_splat(-2 * FPI_FINE_STEPS)), vi32_splat(2 * FPI_FINE_STEPS));
     vi32 halves = odd * FPI_COARSE_STEP - fine * (FPI_COARSE_STEP - FPI_FINE_STEP);
     return (vu32)(halves + 2 * FPI_VOTE_REACH) / (2 * FPI_VOTE_STEP);
 }
 
 static void cast_waiting(scan *state) {
-#ifdef TUNING
-    debug_votes += state->vote_count;
-#endif
     for (size_t i = 0; i < state->vote_count; i += LANES32) {
         vu32 word = vu32_load(state->places + i);
-        vu32_store(state->places + i, (word & (FPI_VOTE_SEGMENT_PRINTS - 1)) |
-                   place_steps(word >> FPI_VOTE_PRINT_BITS) << FPI_VOTE_PRINT_BITS |
-                   place_steps(word >> (FPI_VOTE_PRINT_BITS + 6)) << (FPI_VOTE_PRINT_BITS + 7));
+        vu32_store(state->places + i,
+                   (word & (FPI_VOTE_SEGMENT_PRINTS - 1)) |
+                       place_steps(word >> FPI_VOTE_PRINT_BITS) << FPI_VOTE_PRINT_BITS |
+                       place_steps(word >> (FPI_VOTE_PRINT_BITS + 6)) << (FPI_VOTE_PRINT_BITS + 7));
     }
     if (state->vote_count)
-        fpi_votes_cast(state->ballot, state->voter->x, state->voter->y, state->places, state->marks, state->vote_count);
+        fpi_votes_cast(state->ballot, state->voter->x, state->voter->y, state->places, state->marks,
+                       state->vote_count);
     state->vote_count = 0;
-}
-
-static inline int reach_of(const fpi_probe_plan *plan, const fpi_voter *voter) {
-    return FPI_MIN(plan->rotation + voter->slack, 128);
 }
 
 /* What the 16 values of one nibble of a detail take from a vote's weight. */
@@ -72,21 +63,25 @@ VECTOR_INLINE vu8 losses(const fpi_voter *voter, const fpi_cell_probe *probe, in
 /* The low byte of each lane does the work. */
 VECTOR_INLINE void sift(scan *state, const run *from, uint32_t first, uint32_t end) {
     const fpi_voter *voter = from->voter;
-    const vu8 tables[3] = {losses(voter, from->probe, 0), losses(voter, from->probe, 1), losses(voter, from->probe, 2)};
+    const vu8 tables[3] = {losses(voter, from->probe, 0), losses(voter, from->probe, 1),
+                           losses(voter, from->probe, 2)};
     const vu8 perfect = (vu8)vu32_splat(voter->weight);
     const uint32_t direction = voter->direction - 2U; /* from the middle of a stored step */
-    const int reach = reach_of(state->plan, voter), least = (int)(TUNE(WMIN, 2.5) * TUNE(WU, 4));
+    const int reach = state->plan->rotation, least = state->plan->least_weight;
     const uint8_t *words = from->words;
     const int16_t *details = from->details;
     size_t count = state->vote_count;
     for (uint32_t i = first; i < end; i += LANES32) {
-        vu32 detail = (vu32)vi32_load_widened(details + i), word = vu32_load(words + i * sizeof(uint32_t));
+        vu32 detail = (vu32)vi32_load_widened(details + i),
+             word = vu32_load(words + i * sizeof(uint32_t));
         vu8 weight = perfect;
         for (int nibble = 0; nibble < 3; nibble++)
-            weight = vu8_sub_saturated(weight, vu8_lookup(tables[nibble], (vu8)(detail >> 4 * nibble & 15)));
+            weight = vu8_sub_saturated(
+                weight, vu8_lookup(tables[nibble], (vu8)(detail >> 4 * nibble & 15)));
         vu32 rotation = ((word >> 30 << 6 | (detail >> 10 & 0x3c)) - direction) & 255;
-        uint32_t bits = vi32_bits(((vi32)weight >= least) & ((vi32)vi8_magnitude((vi8)rotation) <= reach) &
-                                  (vi32_lane_numbers() < (int32_t)(end - i)));
+        uint32_t bits =
+            vi32_bits(((vi32)weight >= least) & ((vi32)vi8_magnitude((vi8)rotation) <= reach) &
+                      (vi32_lane_numbers() < (int32_t)(end - i)));
         vu32_store_chosen(state->places + count, word, bits);
         vu32_store_chosen(state->marks + count, (vu32)weight << 8 | rotation, bits);
         count += (size_t)__builtin_popcount(bits);
@@ -109,9 +104,6 @@ static void read_runs(scan *state, const run *runs, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (i + RUNS_AHEAD < count)
             fetch(&runs[i + RUNS_AHEAD]);
-#ifdef TUNING
-        debug_postings += runs[i].count; debug_runs++;
-#endif
         for (uint32_t first = 0; first < runs[i].count; first += PIECE) {
             if (runs[i].voter != state->voter || state->vote_count >= VOTES_AT_ONCE)
                 cast_waiting(state);
@@ -130,30 +122,36 @@ static inline const uint8_t *find_cell(const fpi_segment *segment, uint32_t cell
     size_t size = fpi_cell_size(segment->print_count);
     size_t rank = ((const uint32_t *)sections[FPI_CELL_RANKS].bytes)[cell / 64] +
                   (size_t)__builtin_popcountll(word & (((uint64_t)1 << cell % 64) - 1));
-    return (rank + 2) * size <= sections[FPI_CELL_STARTS].size ? sections[FPI_CELL_STARTS].bytes + rank * size : NULL;
+    return (rank + 2) * size <= sections[FPI_CELL_STARTS].size
+               ? sections[FPI_CELL_STARTS].bytes + rank * size
+               : NULL;
 }
 
 /* Adds the one or two runs of a cell that hold the voter's range of directions. */
 static inline size_t add_runs(const scan *state, const uint8_t *entry, run whole, run *runs) {
     const fpi_section *sections = state->segment->sections;
     size_t size = fpi_cell_size(state->segment->print_count);
-    const uint32_t *form = (const uint32_t *)sections[FPI_FORM_STARTS].bytes + whole.probe->cell / FPI_FORM_CELLS;
+    const uint32_t *form =
+        (const uint32_t *)sections[FPI_FORM_STARTS].bytes + whole.probe->cell / FPI_FORM_CELLS;
     uint32_t start = *(const uint32_t *)entry, end = *(const uint32_t *)(entry + size);
     if (start < form[0] || end < start || end > form[1])
         return 0; /* damaged */
     const uint8_t *postings = sections[FPI_POSTINGS].bytes + (size_t)form[0] * FPI_POSTING_BYTES;
     whole.words = postings + (start - form[0]) * sizeof(uint32_t);
-    whole.details = (const int16_t *)(postings + (form[1] - form[0]) * sizeof(uint32_t)) + (start - form[0]);
+    whole.details =
+        (const int16_t *)(postings + (form[1] - form[0]) * sizeof(uint32_t)) + (start - form[0]);
     whole.count = end - start;
     runs[0] = runs[1] = whole;
-    int reach = reach_of(state->plan, whole.voter);
+    int reach = state->plan->rotation;
     if (size == sizeof(uint32_t) || reach > 100)
         return 1;
     const uint8_t *sectors = ((const fpi_sectored_cell *)entry)->sectors;
     uint32_t low = fpi_sector_of((uint8_t)(whole.voter->direction - reach));
     uint32_t high = fpi_sector_of((uint8_t)(whole.voter->direction + reach));
     uint32_t from = low ? (uint32_t)((uint64_t)sectors[low - 1] * whole.count / 256) : 0;
-    uint32_t to = high < FPI_SECTORS - 1 ? (uint32_t)((uint64_t)(sectors[high] + 1) * whole.count / 256) : whole.count;
+    uint32_t to = high < FPI_SECTORS - 1
+                      ? (uint32_t)((uint64_t)(sectors[high] + 1) * whole.count / 256)
+                      : whole.count;
     bool wraps = high < low;
     if (wraps && to >= from)
         return 1;
@@ -185,7 +183,9 @@ static void vote(const fpi_probe_plan *plan, const fpi_segment *segment, size_t 
         for (uint32_t i = 0; i < count; i++) {
             voter += next + i == voter->end_probe;
             if (entries[i])
-                run_count += add_runs(&state, entries[i], (run){.probe = &probes[next + i], .voter = voter}, runs + run_count);
+                run_count +=
+                    add_runs(&state, entries[i], (run){.probe = &probes[next + i], .voter = voter},
+                             runs + run_count);
         }
         read_runs(&state, runs, run_count);
     }

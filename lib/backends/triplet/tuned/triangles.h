@@ -6,38 +6,54 @@
 
 enum {
     FPI_CORNER_MARKS = 128, /* only the best marks are corners */
-    FPI_SHORTEST_SIDE = 8,
+    FPI_SHORTEST_SIDE = 7,
     FPI_LONGEST_SIDE = 111,
-    FPI_TRIANGLE_POOL = 16384
+    FPI_MOST_TRIANGLES = 1024,
+    FPI_TRIANGLE_POOL = 2 * FPI_MOST_TRIANGLES + 2 * FPI_CORNER_MARKS,
+    FPI_SHAPES_AT_ONCE = 128
 };
 
-typedef struct fpi_corners {
-    uint8_t marks[3];
-    uint8_t cost; /* the lower, the likelier to be met again and the less so by chance */
-} fpi_corners;
+/* Three places among the marks and then a cost, a byte each. */
+typedef uint32_t fpi_corners;
 
-typedef struct fpi_triangle_scratch {
+static inline uint32_t fpi_corner(fpi_corners corners, int which) {
+    return corners >> 8 * which & UINT8_MAX;
+}
+
+typedef struct fpi_triangles {
     fpi_marks_scratch preparing;
     fpi_marks marks;
     uint8_t sides[FPI_CORNER_MARKS][FPI_CORNER_MARKS];
-    fpi_corners pool[FPI_TRIANGLE_POOL + 64];
-} fpi_triangle_scratch;
-
-/* Puts up to `most` triangles of `scratch->marks` at the start of the pool. */
-uint32_t fpi_choose_triangles(fpi_triangle_scratch *scratch, uint32_t most, bool enrolling);
+    uint32_t packed[FPI_CORNER_MARKS];
+    fpi_corners pool[FPI_TRIANGLE_POOL];
+} fpi_triangles;
 
 enum { FPI_BASE, FPI_APEX_ALONG, FPI_APEX_ACROSS, FPI_FIRST_ANGLE, FPI_MEASURES = 6 };
 
 /*
- * A triangle seen from its base, which runs from the first corner to the second. Lengths are half
+ * Triangles seen from their bases, which run from the first corner to the second. Lengths are half
  * pixels, with the apex measured from the base's centre, and angles are 256 to the turn.
  */
-typedef struct fpi_shape {
-    int measures[FPI_MEASURES];
-    uint8_t direction; /* of the base */
-    int x, y;          /* the centre, in pixels from the print's middle */
-} fpi_shape;
+typedef struct fpi_shapes {
+    int32_t measures[FPI_MEASURES][FPI_SHAPES_AT_ONCE];
+    int32_t direction[FPI_SHAPES_AT_ONCE];                /* of the base */
+    int32_t x[FPI_SHAPES_AT_ONCE], y[FPI_SHAPES_AT_ONCE]; /* the centre, in pixels */
+} fpi_shapes;
 
-fpi_shape fpi_measure_triangle(const fpi_marks *marks, int first, int second, int apex);
+typedef struct fpi_triangles_kernels {
+    /*
+     * Puts the `most` cheapest triangles of `marks` at the start of the pool. Small ones with
+     * trusted, uncrowded corners are cheap: they are the likeliest to be met again, and not by
+     * chance.
+     */
+    uint32_t (*choose)(fpi_triangles *triangles, uint32_t most);
+    /* Reorders corners so that the base is the longest side and the apex lies to its left. */
+    void (*stand)(const fpi_triangles *triangles, fpi_corners *corners, uint32_t count);
+    /* Up to FPI_SHAPES_AT_ONCE. Both calls touch `corners` up to the next multiple of 16. */
+    void (*measure)(const fpi_triangles *triangles, const fpi_corners *corners, uint32_t count,
+                    fpi_shapes *shapes);
+} fpi_triangles_kernels;
+
+FPI_DECLARE_KERNELS(fpi_triangles);
 
 #endif

@@ -1,0 +1,44 @@
+#include "search/plan.h"
+
+#include "core/buffer.h"
+
+#include <math.h>
+
+typedef struct stage_sizes {
+    double checked, followed, compared;
+} stage_sizes;
+
+/* For a million prints. A full print costs more to verify than a latent, and stands out sooner. */
+static const stage_sizes LATENT_SIZES[] = {
+    [FPI_EFFORT_FAST] = {24e3, 1200, 100},
+    [FPI_EFFORT_BALANCED] = {180e3, 11e3, 450},
+    [FPI_EFFORT_THOROUGH] = {1e6, 150e3, 8000},
+};
+static const stage_sizes FULL_SIZES[] = {
+    [FPI_EFFORT_FAST] = {10e3, 500, 100},
+    [FPI_EFFORT_BALANCED] = {80e3, 7000, 200},
+    [FPI_EFFORT_THOROUGH] = {600e3, 80e3, 3000},
+};
+
+static uint32_t at_most(double count, uint32_t gallery_size) {
+    return count < gallery_size ? (uint32_t)count : gallery_size;
+}
+
+fpi_search_plan fpi_plan_search(const fpi_probe *probe, uint32_t effort, uint32_t top,
+                                uint32_t gallery_size) {
+    stage_sizes sizes = (probe->latent ? LATENT_SIZES : FULL_SIZES)[probe->effort];
+    /* The dearer a check, the slower its share grows. Each rotation allowed brings more rivals. */
+    double root = sqrt(sqrt(gallery_size / 1e6));
+    double rivals = 1 + FPI_MAX((double)probe->rotation - 45, 0) / 135;
+    double compared = FPI_MAX(sizes.compared * root * rivals, top * 1.1 + 4);
+    double followed = FPI_MAX(sizes.followed * root * root * rivals, 4 * compared);
+    double checked = FPI_MAX(sizes.checked * root * root * root * rivals, 4 * followed);
+    return (fpi_search_plan){
+        .checked = at_most(checked, gallery_size),
+        .followed = at_most(followed, gallery_size),
+        .compared = at_most(compared, gallery_size),
+        .compares_all = effort == FPI_EFFORT_EXHAUSTIVE ||
+                        gallery_size <= FPI_MAX(sizes.compared, 2 * compared),
+        .all_at_need = gallery_size <= 100 * compared,
+    };
+}
