@@ -32,7 +32,7 @@ run_lint() {
     local c_files python_tools scripts
     mapfile -t c_files < <(sources -name '*.[ch]')
     mapfile -t python_tools < <(sources -name '*.py' ! -name 'test_*' ! -path './tests/cli/*')
-    mapfile -t scripts < <(sources -name '*.sh' -o -name run -o -name demo)
+    mapfile -t scripts < <(sources -name '*.sh' -o -name run -o -name demo -o -name fit)
     lint clang-format --dry-run --Werror "${c_files[@]}"
     if configure release; then lint tidy; fi
     lint ruff check --no-cache

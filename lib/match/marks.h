@@ -15,6 +15,11 @@ enum {
     FPI_MINUTIA_ROOM = 2048 /* FPI_MAX_MINUTIAE in whole vectors */
 };
 
+/* A small print has as little evidence to spare as a latent, and is searched as widely. */
+static inline bool fpi_is_partial(const fpi_probe *probe) {
+    return probe->latent || probe->print->minutia_count <= 32;
+}
+
 /* Columns are defined up to the next multiple of 64. */
 typedef struct fpi_marks {
     _Alignas(64) int16_t x[FPI_MOST_MARKS];

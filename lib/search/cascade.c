@@ -33,6 +33,11 @@ fpi_status fpi_cascade_prepare(const fpi_host *host, fpi_cascade **kept, const f
         return FPI_ERROR_MEMORY;
     fpi_verifier_prepare(&cascade->verifier, probe, host->simd_level, cascade->scratch);
     cascade->checks_ready = false;
+    if (cascade->verifier.marks.count < 3)
+        return fpi_fail(error, FPI_ERROR_UNSEARCHABLE,
+                        "the query cannot be searched: fewer than 3 of its minutiae lie within %d "
+                        "pixels of their middle; is its resolution right?",
+                        FPI_MARK_REACH);
     return FPI_OK;
 }
 

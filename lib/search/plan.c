@@ -1,6 +1,7 @@
 #include "search/plan.h"
 
 #include "core/buffer.h"
+#include "match/marks.h"
 
 #include <math.h>
 
@@ -26,9 +27,9 @@ static uint32_t at_most(double count, uint32_t gallery_size) {
 
 fpi_search_plan fpi_plan_search(const fpi_probe *probe, uint32_t effort, uint32_t top,
                                 uint32_t gallery_size) {
-    stage_sizes sizes = (probe->latent ? LATENT_SIZES : FULL_SIZES)[probe->effort];
+    stage_sizes sizes = (fpi_is_partial(probe) ? LATENT_SIZES : FULL_SIZES)[probe->effort];
     /* The dearer a check, the slower its share grows. Each rotation allowed brings more rivals. */
-    double root = sqrt(sqrt(gallery_size / 1e6));
+    double root = sqrt(sqrt(FPI_MAX(gallery_size, 10000) / 1e6));
     double rivals = 1 + FPI_MAX((double)probe->rotation - 45, 0) / 135;
     double compared = FPI_MAX(sizes.compared * root * rivals, top * 1.1 + 4);
     double followed = FPI_MAX(sizes.followed * root * root * rivals, 4 * compared);

@@ -82,6 +82,7 @@ class Bench:
     work: Path
     reuse: bool
     peer_prints: int | None
+    rows: str
     built: set[Path] = field(default_factory=set)
 
     @cached_property

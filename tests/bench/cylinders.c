@@ -67,8 +67,12 @@ static fpi_status search(const fpi_host *searcher, const void *model, void *quer
                          const fpi_gallery *gallery, uint32_t wanted, const fpi_hit **hits,
                          size_t *hit_count, fpi_error *error) {
     (void)searcher, (void)model, (void)query;
-    fpi_poll poll = {replay.votes.size / sizeof(staged_vote), cast_staged, NULL,
-                     replay.plan.shift_tolerance, replay.plan.turn_tolerance};
+    fpi_poll poll = {replay.votes.size / sizeof(staged_vote),
+                     cast_staged,
+                     NULL,
+                     replay.plan.shift_tolerance,
+                     replay.plan.turn_tolerance,
+                     MCC_NATS_PER_WEIGHT};
     return fpi_votes_collect(host, &replay.box, &poll, gallery, wanted, hits, hit_count, error);
 }
 

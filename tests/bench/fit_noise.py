@@ -3,7 +3,7 @@
 import numpy as np
 from fit_inspector import Comparison
 from fit_prints import Floats
-from scipy.optimize import minimize  # type: ignore[import-untyped]
+from scipy.optimize import minimize  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 SHIFT_VARIANCE = 1e4
 

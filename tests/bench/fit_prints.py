@@ -50,9 +50,13 @@ def mirrored(one: Print) -> Print:
 
 
 def simulated_latent(one: Print, rng: np.random.Generator) -> Print:
-    """Some of the clearer minutiae of one patch, tilted, as an examiner might mark them."""
+    """Some of the clearer minutiae of one patch, tilted.
+
+    An examiner marks no quality. An extractor does, and keeps more of the doubtful ones.
+    """
+    extracted = rng.random() < 0.2
     quality = one.minutiae[:, 3]
-    clear = one.minutiae[quality >= np.quantile(quality, rng.uniform(0.2, 0.6))]
+    clear = one.minutiae[quality >= np.quantile(quality, rng.uniform(0 if extracted else 0.2, 0.6))]
     offsets = (clear[:, :2] - clear[rng.integers(len(clear), size=3), :2].mean(0)) @ [1, 1j]
     slanted = offsets * np.exp(1j * rng.uniform(0, np.pi))
     reach = np.hypot(slanted.real * rng.uniform(0.6, 1), slanted.imag)
@@ -61,5 +65,5 @@ def simulated_latent(one: Print, rng: np.random.Generator) -> Print:
     kept = rng.permutation(patch)[:wanted]
     tilt = rng.uniform(-20, 20)
     turned = offsets[kept] * np.exp(-1j * np.radians(tilt))
-    minutiae = np.column_stack([turned.real, turned.imag, clear[kept, 2] + tilt, 0 * turned.real])
-    return Print(one.finger, minutiae, latent=True)
+    columns = [turned.real, turned.imag, clear[kept, 2] + tilt, clear[kept, 3] * extracted]
+    return Print(one.finger, np.column_stack(columns), latent=True)

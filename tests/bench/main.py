@@ -44,6 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("folder", type=Path, help="holds gallery.iso, and NAME.iso and NAME-mates.tsv of each set")
     add("sections", nargs="*", metavar="section", help="see below; `default` if none is named")
     add("--queries", type=positive, metavar="N", help="use at most N of each set, evenly spaced")
+    add("--rows", default="", metavar="REGEX", help="of the main table, such as 'default fast'")
     add("--peer-prints", type=positive, metavar="N", help="the size of the peers' galleries")
     add("--work", type=Path, metavar="FOLDER", help="keep the indexes here")
     add("--reuse", action="store_true", help="take the indexes that an earlier run kept in --work")
@@ -79,7 +80,13 @@ def main() -> None:
         work = (arguments.work or Path(temporary)) / folder.label()
         work.mkdir(parents=True, exist_ok=True)
         bench = Bench(
-            library, folder, arguments.build, work, arguments.reuse, arguments.peer_prints
+            library,
+            folder,
+            arguments.build,
+            work,
+            arguments.reuse,
+            arguments.peer_prints,
+            arguments.rows,
         )
         for name in arguments.sections or ["default"]:
             print(f"## {name}\n\n{SECTIONS[name].__doc__}\n", flush=True)

@@ -12,7 +12,7 @@ from library import EFFORTS, Candidates, Search
 
 HERE = Path(__file__).parent
 SOURCEAFIS_PRINTS = 2_000
-FAISS_PRINTS = 100_000
+FAISS_PRINTS = 20_000
 MINUTIA_LIMITS = (255, 100, 70)  # SourceAFIS ignores quality, so its input is filtered for it
 
 

@@ -1,12 +1,15 @@
 """The library's own tables. Searches use one thread, --rotation 45 and --top 100 unless noted."""
 
 import math
+import re
+from collections.abc import Sequence
 
 import numpy as np
 from bench import Bench, Outcome, percent, print_table
-from folder import Folder, evenly
+from folder import Folder, Queries, evenly
 from library import Search
 
+Row = tuple[str, str, str]
 MAIN_ROWS = (
     ("latent", "default", "fast"),
     ("latent", "default", "balanced"),
@@ -17,13 +20,22 @@ MAIN_ROWS = (
 )
 ROW_HEADS = ("Queries", "Method", "Effort")
 FIGURE_HEADS = ("Mate first", "Missing from top 100", "ms", "Reads")
-PENETRATIONS = (0.01, 0.1, 1, 10)
+PENETRATIONS = (0.01, 0.1, 1)
 SMALL_GALLERY = 100
 
 
 def figures(bench: Bench, outcome: Outcome) -> list[str]:
     reads = outcome.milliseconds / bench.one_read
     return [outcome.first(), outcome.missing(), outcome.time(), f"{reads:.2f}"]
+
+
+def chosen(bench: Bench, rows: Sequence[Row] = MAIN_ROWS) -> list[Row]:
+    return [row for row in rows if re.search(bench.rows, " ".join(row))]
+
+
+def queries_for(queries: Queries, effort: str) -> Queries:
+    """The thorough effort is slow, and takes one query per finger."""
+    return queries.one_per_finger() if effort == "thorough" else queries
 
 
 def print_one_read(bench: Bench) -> None:
@@ -58,15 +70,17 @@ def default(bench: Bench) -> None:
     """The main table: one thread, a warm file, --rotation 45 --top 100."""
 
     def row(name: str, method: str, effort: str) -> list[str]:
-        outcome = bench.measure(method, bench.folder.sets[name], Search(effort))
+        outcome = bench.measure(
+            method, queries_for(bench.folder.sets[name], effort), Search(effort)
+        )
         checks = [*by_parity(outcome), stranger_ratio(bench.folder, outcome)]
         return [name, method, effort, *figures(bench, outcome), *checks]
 
-    print_builds(bench, ["default", "mcc-cluster"])
+    print_builds(bench, sorted({method for _, method, _ in chosen(bench)}))
     print_one_read(bench)
     halves = [f"{half} fingers: first / missing" for half in ("Even", "Odd")]
     heads = (*ROW_HEADS, *FIGURE_HEADS, *halves, "Real strangers per generated one")
-    print_table(heads, (row(*main) for main in MAIN_ROWS))
+    print_table(heads, (row(*main) for main in chosen(bench)))
 
 
 def rotation(bench: Bench) -> None:
@@ -75,12 +89,14 @@ def rotation(bench: Bench) -> None:
     sets["turned latent"] = sets["latent"].at_random_angles()
 
     def row(name: str, method: str, effort: str) -> list[str]:
-        outcome = bench.measure(method, sets[name], Search(effort, rotation=180))
+        outcome = bench.measure(
+            method, queries_for(sets[name], effort), Search(effort, rotation=180)
+        )
         return [name, method, effort, *figures(bench, outcome)]
 
     print_one_read(bench)
     rows = [*MAIN_ROWS[:3], ("turned latent", "default", "balanced"), *MAIN_ROWS[3:]]
-    print_table((*ROW_HEADS, *FIGURE_HEADS), (row(*main) for main in rows))
+    print_table((*ROW_HEADS, *FIGURE_HEADS), (row(*main) for main in chosen(bench, rows)))
 
 
 def no_mates(bench: Bench) -> None:
@@ -88,11 +104,13 @@ def no_mates(bench: Bench) -> None:
     folder = bench.folder.subset(bench.work / "no-mates", bench.folder.others(), bench.folder.sets)
 
     def row(name: str, method: str, effort: str) -> list[str]:
-        outcome = bench.measure(method, folder.sets[name], Search(effort), folder)
+        outcome = bench.measure(
+            method, queries_for(folder.sets[name], effort), Search(effort), folder
+        )
         return [name, method, effort, *figures(bench, outcome)[2:]]
 
     print_one_read(bench)
-    print_table((*ROW_HEADS, *FIGURE_HEADS[2:]), (row(*main) for main in MAIN_ROWS))
+    print_table((*ROW_HEADS, *FIGURE_HEADS[2:]), (row(*main) for main in chosen(bench)))
 
 
 def on_one_thread_and_two(bench: Bench, name: str, method: str, effort: str) -> list[Outcome]:
@@ -109,7 +127,9 @@ def thread_figures(one: Outcome, two: Outcome) -> list[str]:
 
 def threads(bench: Bench) -> None:
     """One query at a time, on one thread and on two."""
-    rows = ([*main, *thread_figures(*on_one_thread_and_two(bench, *main))] for main in MAIN_ROWS)
+    rows = (
+        [*main, *thread_figures(*on_one_thread_and_two(bench, *main))] for main in chosen(bench)
+    )
     print_table((*ROW_HEADS, *THREAD_HEADS), rows)
 
 

@@ -1,6 +1,7 @@
 /* What both profiles must do. */
 #include "rig.h"
 
+#include "backends/mcc/tuned/tuned.h"
 #include "core/error.h"
 #include "index/centroids.h"
 
@@ -18,7 +19,7 @@ static void start(int profile) {
     prints = simulated(FINGERS, 0, SIMULATED_PLAIN);
     rig_start(&self, usual, prints);
     ASSERT_OK(rig_search(&self, fpi_prints_view(prints, 2), hits));
-    ck_assert_double_gt(hits[2].score, 100);
+    ck_assert_double_gt(hits[2].score, profile ? 100 * MCC_NATS_PER_WEIGHT : 100);
 }
 
 static void stop(void) {
@@ -89,7 +90,8 @@ START_TEST(odd_prints_and_samples_work) {
         usual.sample = sample;
         rig_start(&other, usual, odd);
         ASSERT_OK(rig_search(&other, fpi_prints_view(odd, round ? 0 : 4), others));
-        ck_assert(others[round ? 0 : 4].score > 100 && others[1].score < 0);
+        ck_assert(others[round ? 0 : 4].score > (_i ? 100 * MCC_NATS_PER_WEIGHT : 100) &&
+                  others[1].score < 0);
         ck_assert(others[4].score == others[5].score && others[5].score == others[6].score);
         ASSERT_FAILS(rig_search(&other, fpi_prints_view(odd, 3), others), FPI_ERROR_UNSEARCHABLE,
                      "minutiae");

@@ -75,6 +75,9 @@ fpi_status fpi_mcc_plan_make(const fpi_host *host, const fpi_mcc_model *model,
                              const fpi_probe *probe, fpi_mcc_plan *plan, fpi_error *error);
 void fpi_mcc_plan_release(const fpi_host *host, fpi_mcc_plan *plan);
 
+/* Votes that agree share minutiae, so a sum is worth less than its votes are alone. */
+#define MCC_NATS_PER_WEIGHT 0.12
+
 /* Makes a vote's `mark` from a posting with so many `hits`. False if it has too little evidence. */
 static inline bool fpi_mcc_judge(const fpi_mcc_worth *worth, const fpi_mcc_asker *asker,
                                  fpi_mcc_visit visit, fpi_mcc_posting posting, int hits,

@@ -10,7 +10,7 @@ typedef struct lookup {
     const fpi_triplet_scan_kernels *kernels;
     fpi_probe_plan plan;
     fpi_vote_box *box;
-    bool latent;
+    bool partial;
 } lookup;
 
 /* Nothing is learnt from the gallery, so an index that starts empty loses nothing. */
@@ -79,7 +79,7 @@ static fpi_status prepare(const fpi_host *host, const void *model, const fpi_pro
     lookup *own = *query;
     if (!own)
         return FPI_ERROR_MEMORY;
-    own->latent = probe->latent;
+    own->partial = fpi_is_partial(probe);
     own->kernels = fpi_triplet_scan_kernels_for(host->simd_level);
     FPI_TRY(fpi_plan_probes(host, probe, &own->plan, error));
     if (!own->plan.voters.size)
@@ -105,10 +105,10 @@ static fpi_status search(const fpi_host *host, const void *model, void *query,
         .voter_count = own->plan.voters.size / sizeof(fpi_voter),
         .vote = vote,
         .argument = own,
-        .shift_tolerance = own->latent ? 16 : 22,
+        .shift_tolerance = own->partial ? 16 : 22,
         .turn_tolerance = 20,
         /* The rigid check sees only a part of a full print, and the votes all of it. */
-        .nats_per_weight = own->latent ? 0.06 : 0.25};
+        .nats_per_weight = own->partial ? 0.06 : 0.25};
     return fpi_votes_collect(host, &own->box, &poll, gallery, wanted, hits, hit_count, error);
 }
 

@@ -159,7 +159,7 @@ static fpi_status add_triangle(const fpi_host *host, fpi_probe_plan *plan, fpi_c
 
 fpi_status fpi_plan_probes(const fpi_host *host, const fpi_probe *probe, fpi_probe_plan *plan,
                            fpi_error *error) {
-    breadth wanted = (probe->latent ? LATENT_BREADTHS : FULL_BREADTHS)[probe->effort];
+    breadth wanted = (fpi_is_partial(probe) ? LATENT_BREADTHS : FULL_BREADTHS)[probe->effort];
     fpi_triangles *triangles = &plan->triangles;
     fpi_marks_kernels_for(host->simd_level)
         ->prepare(probe->print, probe->latent, &triangles->preparing, &triangles->marks);
