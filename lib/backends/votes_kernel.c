@@ -145,7 +145,7 @@ static size_t tally(fpi_vote *votes, size_t count, int shift_tolerance, int turn
         prints += !all.follows[i + 1];
     }
 
-    uint16_t seconded[FPI_BIN_PRINTS + 1];
+    uint16_t seconded[FPI_BIN_PRINTS + 1] = {0};
     size_t seconded_count = 0;
     for (size_t print = 0; print < prints; print++) {
         fpi_vote leader = votes[(uint32_t)best[print]];

@@ -61,7 +61,13 @@ def train(data: Groups, extra: list[float], recipe: Recipe, rng: np.random.Gener
         chosen = rng.integers(len(starts), size=recipe.batch)
         sizes = data.sizes[chosen]
         rows = np.repeat(starts[chosen] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-        batch = Groups(data.rows[rows] - mean, sizes, *(column[chosen] for column in data[2:]))
+        batch = Groups(
+            data.rows[rows] - mean,
+            sizes,
+            data.extra[chosen],
+            data.positive[chosen],
+            data.weights[chosen],
+        )
         rate = 0.01 * min(step / 100, 1 - step / recipe.steps)
         for part, average, square, slope in zip(
             net, means, squares, gradient(net, batch, recipe), strict=True

@@ -7,8 +7,8 @@
 #include "core/error.h"
 
 typedef struct lookup {
-    const fpi_triplet_scan_kernels *kernels;
     fpi_probe_plan plan;
+    const fpi_triplet_scan_kernels *kernels;
     fpi_vote_box *box;
     bool partial;
 } lookup;

@@ -66,11 +66,12 @@ static int combine(const int *measures, float variance, float budget, uint32_t *
         costs[pick] = from_centre * from_centre / (2 * (variance + FPI_BIN * FPI_BIN / 12.0F));
         losses[pick] = quarter_losses(offset, variance);
     }
-    for (uint8_t a = 0; a < FPI_BIN_CHOICES; a++) {
-        for (uint8_t b = FPI_BIN_CHOICES; b < 2 * FPI_BIN_CHOICES; b++) {
-            for (uint8_t c = 2 * FPI_BIN_CHOICES; c < 3 * FPI_BIN_CHOICES; c++) {
-                made[count] = (combination){
-                    {bins[a], bins[b], bins[c]}, {a, b, c}, costs[a] + costs[b] + costs[c]};
+    for (int a = 0; a < FPI_BIN_CHOICES; a++) {
+        for (int b = FPI_BIN_CHOICES; b < 2 * FPI_BIN_CHOICES; b++) {
+            for (int c = 2 * FPI_BIN_CHOICES; c < 3 * FPI_BIN_CHOICES; c++) {
+                made[count] = (combination){{bins[a], bins[b], bins[c]},
+                                            {(uint8_t)a, (uint8_t)b, (uint8_t)c},
+                                            costs[a] + costs[b] + costs[c]};
                 count += made[count].cost <= budget;
             }
         }
