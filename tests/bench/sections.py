@@ -134,11 +134,11 @@ def threads(bench: Bench) -> None:
 
 
 def exhaustive(bench: Bench) -> None:
-    """Thorough against exhaustive, on one latent per finger."""
+    """Balanced and thorough against exhaustive, on one latent per finger."""
     queries = bench.folder.limited(bench.folder.whole_sets["latent"].one_per_finger())
     rows = (
         [effort, *figures(bench, bench.measure("default", queries, Search(effort)))]
-        for effort in ("thorough", "exhaustive")
+        for effort in ("balanced", "thorough", "exhaustive")
     )
     print_one_read(bench)
     print_table(("Effort", *FIGURE_HEADS), rows)
