@@ -1,7 +1,6 @@
 #include "backends/triplet/paper/triangle_kernels.h"
 
-#include "print/geometry.h"
-#include "simd/lanes.h"
+#include "print/vector_geometry.h"
 
 typedef struct segments {
     vi32 dx, dy, direction;
@@ -25,22 +24,11 @@ VECTOR_INLINE vi32 magnitude(vi32 a) {
     return vi32_max(a, -a);
 }
 
-/* Lane for lane what fpi_direction() gives, but for the bits above the sixteenth. */
-VECTOR_INLINE vi32 direction_of(vi32 dx, vi32 dy) {
-    vi32 across = magnitude(dx), up = magnitude(dy);
-    vf32 t =
-        to_floats(vi32_min(across, up)) / to_floats(vi32_max(vi32_max(across, up), vi32_splat(1)));
-    vi32 angle = rounded(FPI_OCTANT_ANGLE(t, t * t));
-    angle = vi32_choose(up > across, FPI_QUARTER_TURN - angle, angle);
-    angle = vi32_choose(dx < 0, FPI_HALF_TURN - angle, angle);
-    return vi32_choose(dy > 0, -angle, angle);
-}
-
 VECTOR_INLINE segments segments_between(const uint32_t *from, const uint32_t *to) {
     vi32 step = (vi32)(vu16_load(to) - vu16_load(from));
     vi32 dx = low_half(step), dy = step >> 16;
     vf32 x = to_floats(dx), y = to_floats(dy);
-    return (segments){dx, dy, direction_of(dx, dy), vf32_sqrt(x * x + y * y)};
+    return (segments){dx, dy, vf32_direction(x, y), vf32_sqrt(x * x + y * y)};
 }
 
 VECTOR_INLINE vi32 height_bin(vi32 height, const int32_t *edges) {
