@@ -14,7 +14,12 @@
  * otherwise.
  *
  * **Threads.** Each handle's entry says who may use it. There is no global state, and no thread
- * unless fpi_context_create() is asked for some.
+ * unless fpi_context_create() is asked for some. Callbacks other than the allocator's run on the
+ * thread that made the call.
+ *
+ * **Control.** Every call that takes options and can run long obeys their progress callback, their
+ * cancellation and ::FPI_OPTION_DEADLINE. A call that is stopped changes nothing and gives no
+ * answer.
  */
 #ifndef FPINDEX_H
 #define FPINDEX_H
@@ -53,9 +58,12 @@ enum fpi_status_code {
     FPI_ERROR_LIMIT = 9,         /**< The input is beyond a documented limit. */
     FPI_ERROR_BACKEND = 10,      /**< The backend is unknown, or differs from the one needed. */
     FPI_ERROR_UNSEARCHABLE = 11, /**< The query has too few usable minutiae to be searched. */
-    FPI_ERROR_CANCELLED = 12,    /**< The progress callback asked to stop. */
+    FPI_ERROR_CANCELLED = 12,    /**< A cancellation or a callback asked to stop. */
     FPI_ERROR_BUSY = 13,         /**< Another writer holds the index. */
-    FPI_ERROR_DUPLICATE_ID = 14  /**< An id is already enrolled. */
+    FPI_ERROR_DUPLICATE_ID = 14, /**< An id is already enrolled. */
+    FPI_ERROR_DEADLINE = 15,     /**< ::FPI_OPTION_DEADLINE passed. */
+    FPI_ERROR_NOT_FOUND = 16,    /**< No enrolled print has that id or subject. */
+    FPI_ERROR_NO_MINUTIAE = 17   /**< The file holds only images, or only palms. */
 };
 
 /** The cause of a failure. */
@@ -114,6 +122,15 @@ FPI_API const char *fpi_context_simd(const fpi_context *context);
 /** @return How many threads of @p context work on a call. */
 FPI_API uint32_t fpi_context_threads(const fpi_context *context);
 
+/**
+ * Loads the shared library at @p path, which runs its code, and registers its backends. No other
+ * thread may use @p context meanwhile.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_context_load_plugin(fpi_context *context, const char *path,
+                                           fpi_error *error);
+
 /** @} */
 
 /** @defgroup options Options
@@ -125,7 +142,7 @@ FPI_API uint32_t fpi_context_threads(const fpi_context *context);
  */
 typedef struct fpi_options fpi_options;
 
-/** Keys for fpi_options_set() and fpi_options_set_text(). */
+/** Keys for fpi_options_set(), fpi_options_set_real() and fpi_options_set_text(). */
 enum fpi_option_key {
     /** Text; training and building. `triplet-hash` (the default), `mcc-cluster` or a plug-in. */
     FPI_OPTION_BACKEND = 1,
@@ -147,7 +164,63 @@ enum fpi_option_key {
     /** Searching: the query is turned by at most so many degrees, 0 to 180 (the default). */
     FPI_OPTION_ROTATION = 8,
     /** Searching: one of ::fpi_effort. The paper profiles ignore it. */
-    FPI_OPTION_EFFORT = 9
+    FPI_OPTION_EFFORT = 9,
+    /** Milliseconds after which each call ends with ::FPI_ERROR_DEADLINE. 0, the default, is never.
+     */
+    FPI_OPTION_DEADLINE = 10,
+    /** Writing: milliseconds to wait for another writer before ::FPI_ERROR_BUSY. The default is
+       30,000. */
+    FPI_OPTION_WAIT = 11,
+    /**
+     * Filter: bit n admits finger n, from 1 to 10. A print of an unknown finger always passes. The
+     * default, 0, admits all.
+     */
+    FPI_OPTION_FINGERS = 12,
+    /** Filter: bit n admits impression type n, and bit 63 all from 63 on. The default, 0, admits
+       all. */
+    FPI_OPTION_IMPRESSIONS = 13,
+    /** Filter: a print must have all of these tag bits. */
+    FPI_OPTION_TAGS_ALL = 14,
+    /** Filter: unless this is 0, a print must have one of these tag bits. */
+    FPI_OPTION_TAGS_ANY = 15,
+    /** Filter: a print must have none of these tag bits. */
+    FPI_OPTION_TAGS_NONE = 16,
+    /** Filter: a print must belong to this subject. The default, ::FPI_SUBJECT_NONE, admits all. */
+    FPI_OPTION_SUBJECT = 17,
+    /**
+     * Real; searching and comparing: a candidate passes if its false-alarm rate is at most this,
+     * which lies between 0 and 1. The default, 0, decides nothing.
+     */
+    FPI_OPTION_THRESHOLD = 18,
+    /**
+     * Searching one part of a gallery that is spread over processes: how many prints pass the
+     * filters in all parts together. Rates then hold for the whole. The default, 0, is this part.
+     */
+    FPI_OPTION_GALLERY_SIZE = 19,
+    /** Searching: 1 returns the shortlist, with rough scores and no rates, for another matcher. */
+    FPI_OPTION_SHORTLIST = 20,
+    /** Searching: how many candidates go to the rescoring callback; the top, or else 200. */
+    FPI_OPTION_RESCORED = 21,
+    /**
+     * Searching by subject: 1 compares a finger only with the same or an unknown one, which is
+     * quicker. By default swapped and mislabelled fingers are found too, and count for less.
+     */
+    FPI_OPTION_TRUST_FINGERS = 22,
+    /**
+     * Text; reading and exporting. `iso-2005`, `iso-2011`, `ansi-2004`, `ansi-2009`,
+     * `iso-card-normal`, `iso-card-compact`, `ansi-nist`, `xyt`, `min`, `csv` or `tsv`. Readers
+     * tell all but the card formats by their content.
+     */
+    FPI_OPTION_FORMAT = 23,
+    /**
+     * Text; reading. The origin and the angles of input that does not fix them: `iso`, which is the
+     * frame of this header, `nbis`, `nbis-m1`, or another that the manual lists.
+     */
+    FPI_OPTION_CONVENTION = 24,
+    /** Reading: dots per inch, in place of what the input says. The default, 0, believes it. */
+    FPI_OPTION_RESOLUTION = 25,
+    /** Reading: 1 goes on past bad records; see fpi_prints_fault(). */
+    FPI_OPTION_SKIP_BAD = 26
 };
 
 /** How much time a search spends on not missing a mate. */
@@ -162,11 +235,55 @@ enum fpi_effort {
  * Reports how far a long call has come. It runs on the thread that made the call.
  *
  * @param user What was given to fpi_options_set_progress().
- * @param stage A constant word: "training", "indexing" or "verifying".
+ * @param stage A constant word: such as "training", "indexing" or "searching".
  * @param fraction The part of this stage that is done, 0 to 1. Indexing restarts for each segment.
  * @return 0 to go on. Anything else ends the call with ::FPI_ERROR_CANCELLED.
  */
 typedef int32_t (*fpi_progress_fn)(void *user, const char *stage, double fraction);
+
+/**
+ * A filter of the caller's own. It sees the gallery in pieces, once for each call.
+ *
+ * @param user What was given to fpi_options_set_predicate().
+ * @param count The length of the four arrays.
+ * @param ids The prints' ids.
+ * @param subjects Their subjects.
+ * @param tags Their tags.
+ * @param[in,out] keep All 1 on entry. Set to 0 for each print that must not be returned.
+ * @return 0 to go on. Anything else ends the call with ::FPI_ERROR_CANCELLED.
+ */
+typedef int32_t (*fpi_predicate_fn)(void *user, size_t count, const uint64_t *ids,
+                                    const uint64_t *subjects, const uint64_t *tags, uint8_t *keep);
+
+/** A list of prints, numbered from 0. Threads may share one as long as none changes it. */
+typedef struct fpi_prints fpi_prints;
+
+/**
+ * The caller's own matcher, which ranks the best candidates of each probe.
+ *
+ * @param user What was given to fpi_options_set_rescorer().
+ * @param probes The list that holds the probe. Lent for this call, as is @p candidates.
+ * @param probe Its number there.
+ * @param candidates The enrolled prints, best first, with their ids and other attributes.
+ * @param[in,out] scores One for each candidate. Higher is more alike, and NaN drops it.
+ * @return 0 to go on. Anything else ends the call with ::FPI_ERROR_CANCELLED.
+ */
+typedef int32_t (*fpi_rescore_fn)(void *user, const fpi_prints *probes, size_t probe,
+                                  const fpi_prints *candidates, double *scores);
+
+/** A switch that stops the calls whose options hold it. Any thread, or a signal handler, may throw
+ * it. */
+typedef struct fpi_cancellation fpi_cancellation;
+
+/** Creates a @p cancellation that is not yet requested. @return A status. */
+FPI_API fpi_status fpi_cancellation_create(fpi_context *context, fpi_cancellation **cancellation,
+                                           fpi_error *error);
+
+/** Ends running and later calls that use @p cancellation with ::FPI_ERROR_CANCELLED. */
+FPI_API void fpi_cancellation_request(fpi_cancellation *cancellation);
+
+/** Releases @p cancellation. */
+FPI_API void fpi_cancellation_release(fpi_cancellation *cancellation);
 
 /** Creates @p options with every default. @return A status. */
 FPI_API fpi_status fpi_options_create(fpi_context *context, fpi_options **options,
@@ -175,9 +292,18 @@ FPI_API fpi_status fpi_options_create(fpi_context *context, fpi_options **option
 /** Releases @p options. */
 FPI_API void fpi_options_release(fpi_options *options);
 
-/** Sets the number under @p key, one of ::fpi_option_key. @return A status. */
+/**
+ * Sets the number under @p key, one of ::fpi_option_key. Bit sets and subjects are cast from
+ * `uint64_t`.
+ *
+ * @return A status.
+ */
 FPI_API fpi_status fpi_options_set(fpi_options *options, uint32_t key, int64_t value,
                                    fpi_error *error);
+
+/** Sets the real number under @p key, one of ::fpi_option_key. @return A status. */
+FPI_API fpi_status fpi_options_set_real(fpi_options *options, uint32_t key, double value,
+                                        fpi_error *error);
 
 /** Sets the text under @p key, one of ::fpi_option_key. @return A status. */
 FPI_API fpi_status fpi_options_set_text(fpi_options *options, uint32_t key, const char *value,
@@ -196,20 +322,38 @@ FPI_API fpi_status fpi_options_set_setting(fpi_options *options, const char *nam
 /** Makes long calls report to @p progress, or to nobody if it is NULL. */
 FPI_API void fpi_options_set_progress(fpi_options *options, fpi_progress_fn progress, void *user);
 
+/** Lets @p cancellation, which may be NULL, stop the calls that take @p options. */
+FPI_API void fpi_options_set_cancellation(fpi_options *options, fpi_cancellation *cancellation);
+
+/**
+ * A filter that admits only these @p count @p ids; those not enrolled are ignored. NULL lifts it,
+ * while an empty list admits nothing.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_options_set_ids(fpi_options *options, const uint64_t *ids, size_t count,
+                                       fpi_error *error);
+
+/** A filter that admits only what @p predicate keeps. NULL lifts it. */
+FPI_API void fpi_options_set_predicate(fpi_options *options, fpi_predicate_fn predicate,
+                                       void *user);
+
+/** Has @p rescorer, unless it is NULL, give the final scores. Rates remain the library's. */
+FPI_API void fpi_options_set_rescorer(fpi_options *options, fpi_rescore_fn rescorer, void *user);
+
 /** @} */
 
 /** @defgroup prints Prints
  * @{ */
-
-/** A list of prints, numbered from 0. Threads may share one as long as none changes it. */
-typedef struct fpi_prints fpi_prints;
 
 /** Limits of one print. */
 enum fpi_print_limit {
     FPI_MAX_MINUTIAE = 2000,      /**< The most minutiae. */
     FPI_MAX_COORDINATE = 16383,   /**< The largest magnitude of x and y. */
     FPI_MAX_RIDGE_COUNTS = 65535, /**< The most ridge counts. */
-    FPI_MAX_CORES = 15            /**< The most cores. */
+    FPI_MAX_CORES = 15,           /**< The most cores, and the most deltas. */
+    FPI_MAX_REGION = 1000,        /**< The most corners of a region. */
+    FPI_MAX_LABEL = 4095          /**< The most bytes of a label. */
 };
 
 /** Kinds of minutia. */
@@ -229,10 +373,44 @@ enum fpi_impression {
     FPI_IMPRESSION_UNKNOWN = 29      /**< The default. */
 };
 
-/** Keys for fpi_prints_set() and fpi_prints_get(). */
+/** Keys for fpi_prints_set() and fpi_prints_get(). An index keeps all but the width and height. */
 enum fpi_attribute_key {
     FPI_ATTRIBUTE_IMPRESSION = 1, /**< See ::fpi_impression. */
-    FPI_ATTRIBUTE_FINGER = 2      /**< The ISO finger position, up to 255; 0 is unknown. */
+    FPI_ATTRIBUTE_FINGER = 2,     /**< The ISO finger position, up to 255; 0 is unknown. */
+    FPI_ATTRIBUTE_SUBJECT = 3,    /**< The person, or one of ::fpi_special_subject. */
+    FPI_ATTRIBUTE_TAGS = 4,       /**< 64 bits of the caller's, for filters. */
+    FPI_ATTRIBUTE_ID = 5,     /**< The id that it has or is to have. Setting it sets the next. */
+    FPI_ATTRIBUTE_HAS_ID = 6, /**< 1 if the id is set. */
+    /** Markup: bit n is set if it may be finger n, from 1 to 10. 0 is any. Searches obey it. */
+    FPI_ATTRIBUTE_POSSIBLE_FINGERS = 7,
+    /** Markup: degrees by which the finger is turned counter-clockwise from upright, 0 to 359. */
+    FPI_ATTRIBUTE_TILT = 8,
+    /**
+     * Markup: degrees by which the tilt may be wrong. The default, 180, allows any rotation. A
+     * search adds 30 for the enrolled print's own tilt.
+     */
+    FPI_ATTRIBUTE_TILT_UNCERTAINTY = 9,
+    FPI_ATTRIBUTE_MIRRORING = 10, /**< Markup: one of ::fpi_mirroring. */
+    FPI_ATTRIBUTE_WIDTH = 11,     /**< Of the image, in pixels at 500 dpi; 0 is unknown. */
+    FPI_ATTRIBUTE_HEIGHT = 12     /**< Likewise. */
+};
+
+/**
+ * Subjects with a meaning, once cast to `uint64_t`. Readers give the last two to the views of a
+ * record that holds several fingers of one person.
+ */
+enum fpi_special_subject {
+    FPI_SUBJECT_NONE = -1, /**< The default: the print is a subject of its own. */
+    FPI_SUBJECT_NEW =
+        -2, /**< Enrolment numbers it 9,000,000,000,000,000,000 plus the print's id. */
+    FPI_SUBJECT_SAME = -3 /**< That of the print before. */
+};
+
+/** Whether a latent shows the finger's mirror image, as one that was lifted twice does. */
+enum fpi_mirroring {
+    FPI_MIRRORED_NO = 0,      /**< The default. */
+    FPI_MIRRORED_YES = 1,     /**< It is searched mirrored back. */
+    FPI_MIRRORED_POSSIBLY = 2 /**< It is searched both ways. */
 };
 
 /** A ridge ending or a bifurcation. */
@@ -260,6 +438,20 @@ typedef struct fpi_core {
     uint32_t has_angle; /**< 0 if the angle is unknown. */
 } fpi_core;
 
+/** A place where three flows of ridges meet. Kept for export; no search or index uses it. */
+typedef struct fpi_delta {
+    float x;             /**< Pixels from the left. */
+    float y;             /**< Pixels from the top. */
+    float angles[3];     /**< Degrees. */
+    uint32_t has_angles; /**< 0 if the angles are unknown. */
+} fpi_delta;
+
+/** A corner of a region. */
+typedef struct fpi_vertex {
+    float x; /**< Pixels from the left. */
+    float y; /**< Pixels from the top. */
+} fpi_vertex;
+
 /** Creates an empty list of @p prints. @return A status. */
 FPI_API fpi_status fpi_prints_create(fpi_context *context, fpi_prints **prints, fpi_error *error);
 
@@ -276,6 +468,23 @@ FPI_API size_t fpi_prints_count(const fpi_prints *prints);
 FPI_API fpi_status fpi_prints_append(fpi_prints *prints, const fpi_minutia *minutiae, size_t count,
                                      fpi_error *error);
 
+/**
+ * Appends many prints from one array, and converts them to the frame of this header. On failure
+ * none is appended.
+ *
+ * @param prints The list.
+ * @param rows A row for each minutia of each print: x, y, angle and perhaps quality and type.
+ * @param columns 3, 4 or 5.
+ * @param counts How many rows each print has.
+ * @param print_count The length of @p counts.
+ * @param options ::FPI_OPTION_CONVENTION, which is required, and ::FPI_OPTION_RESOLUTION.
+ * @param[out] error The cause of a failure.
+ * @return A status.
+ */
+FPI_API fpi_status fpi_prints_append_rows(fpi_prints *prints, const double *rows, uint32_t columns,
+                                          const uint64_t *counts, size_t print_count,
+                                          const fpi_options *options, fpi_error *error);
+
 /** Appends a copy of print @p number of @p source, another list. @return A status. */
 FPI_API fpi_status fpi_prints_append_copy(fpi_prints *prints, const fpi_prints *source,
                                           size_t number, fpi_error *error);
@@ -288,12 +497,38 @@ FPI_API fpi_status fpi_prints_set_ridge_counts(fpi_prints *prints, const fpi_rid
 FPI_API fpi_status fpi_prints_set_cores(fpi_prints *prints, const fpi_core *cores, size_t count,
                                         fpi_error *error);
 
+/** Gives the last print @p count @p deltas, in place of any it had. @return A status. */
+FPI_API fpi_status fpi_prints_set_deltas(fpi_prints *prints, const fpi_delta *deltas, size_t count,
+                                         fpi_error *error);
+
+/**
+ * Gives the last print a region of interest: a polygon of @p count @p corners, or none for 0.
+ * A search for the print leaves out the minutiae beyond it. An index does not keep it.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_prints_set_region(fpi_prints *prints, const fpi_vertex *corners,
+                                         size_t count, fpi_error *error);
+
+/** Gives print @p number a text @p label, which results show. @return A status. */
+FPI_API fpi_status fpi_prints_set_label(fpi_prints *prints, size_t number, const char *label,
+                                        fpi_error *error);
+
 /** Sets the attribute @p key, one of ::fpi_attribute_key, of print @p number. @return A status. */
 FPI_API fpi_status fpi_prints_set(fpi_prints *prints, size_t number, uint32_t key, uint64_t value,
                                   fpi_error *error);
 
 /** @return The attribute @p key of print @p number, or 0 if there is no such key or print. */
 FPI_API uint64_t fpi_prints_get(const fpi_prints *prints, size_t number, uint32_t key);
+
+/** Sets the attribute @p key of @p count prints from @p first on to @p values. @return A status. */
+FPI_API fpi_status fpi_prints_set_many(fpi_prints *prints, size_t first, size_t count, uint32_t key,
+                                       const uint64_t *values, fpi_error *error);
+
+/** Reads the attribute @p key of @p count prints from @p first on into @p values. @return A status.
+ */
+FPI_API fpi_status fpi_prints_get_many(const fpi_prints *prints, size_t first, size_t count,
+                                       uint32_t key, uint64_t *values, fpi_error *error);
 
 /**
  * @return The @p count minutiae of print @p number, in the order given and with angles in
@@ -302,6 +537,30 @@ FPI_API uint64_t fpi_prints_get(const fpi_prints *prints, size_t number, uint32_
  */
 FPI_API const fpi_minutia *fpi_prints_minutiae(const fpi_prints *prints, size_t number,
                                                size_t *count);
+
+/** @return The @p count ridge counts of print @p number, lent as its minutiae are. */
+FPI_API const fpi_ridge_count *fpi_prints_ridge_counts(const fpi_prints *prints, size_t number,
+                                                       size_t *count);
+
+/** @return The @p count cores of print @p number, lent as its minutiae are. */
+FPI_API const fpi_core *fpi_prints_cores(const fpi_prints *prints, size_t number, size_t *count);
+
+/** @return The @p count deltas of print @p number, lent as its minutiae are. */
+FPI_API const fpi_delta *fpi_prints_deltas(const fpi_prints *prints, size_t number, size_t *count);
+
+/** @return The @p count corners of the region of print @p number, lent as its minutiae are. */
+FPI_API const fpi_vertex *fpi_prints_region(const fpi_prints *prints, size_t number, size_t *count);
+
+/** @return The label of print @p number, lent as its minutiae are. Empty if it has none. */
+FPI_API const char *fpi_prints_label(const fpi_prints *prints, size_t number);
+
+/**
+ * Under ::FPI_OPTION_SKIP_BAD, each view of a bad record leaves an empty print in its place, so
+ * that later prints keep their numbers. Enrolling one uses up its id and stores nothing.
+ *
+ * @return NULL, or if print @p number is such a gap, the file, the place and the cause.
+ */
+FPI_API const char *fpi_prints_fault(const fpi_prints *prints, size_t number);
 
 /**
  * A print with fewer than three distinct positions, or with all of them on one line, can be
@@ -313,16 +572,38 @@ FPI_API const char *fpi_prints_defect(const fpi_prints *prints, size_t number);
 
 /** @} */
 
-/** @defgroup readers Reading templates
+/** @defgroup readers Reading and writing templates
  * @{ */
 
-/** A stream of ISO 19794-2:2005 records, read in constant memory. One thread at a time. */
+/**
+ * A stream of prints from files of any mix of formats, read in constant memory. A print's label is
+ * its file's name. One thread at a time.
+ */
 typedef struct fpi_reader fpi_reader;
 
-/** Opens the file or pipe at @p path. No option concerns readers. @return A status. */
+/** Opens the file, pipe or folder at @p path. Folders are read in a stable order. @return A status.
+ */
 FPI_API fpi_status fpi_reader_open(fpi_context *context, const char *path,
                                    const fpi_options *options, fpi_reader **reader,
                                    fpi_error *error);
+
+/**
+ * Opens several inputs as one.
+ *
+ * @param context The context.
+ * @param paths Files, pipes and folders, in the order to be read.
+ * @param count How many. With 0, the files that the manifest names are read.
+ * @param manifest NULL, or a CSV or TSV file that gives prints their ids, subjects, fingers,
+ *        impression types, tags and labels.
+ * @param options The format, convention and resolution, and whether to skip bad records.
+ * @param[out] reader The new handle.
+ * @param[out] error The cause of a failure.
+ * @return A status.
+ */
+FPI_API fpi_status fpi_reader_open_many(fpi_context *context, const char *const *paths,
+                                        size_t count, const char *manifest,
+                                        const fpi_options *options, fpi_reader **reader,
+                                        fpi_error *error);
 
 /**
  * Reads @p size @p bytes, which must stay valid until the reader is released. Errors call them
@@ -346,8 +627,75 @@ FPI_API fpi_status fpi_reader_read(fpi_reader *reader, fpi_prints *prints, size_
 /** @return How many bytes @p reader has consumed. */
 FPI_API uint64_t fpi_reader_offset(const fpi_reader *reader);
 
+/** @return How many bytes the inputs of @p reader hold, or 0 if one is a pipe. */
+FPI_API uint64_t fpi_reader_size(const fpi_reader *reader);
+
+/**
+ * @return Note @p number on what the last fpi_reader_read() left out or mended, such as a palm, or
+ *         NULL after the last. Valid until the next read.
+ */
+FPI_API const char *fpi_reader_note(const fpi_reader *reader, size_t number);
+
 /** Releases @p reader. */
 FPI_API void fpi_reader_release(fpi_reader *reader);
+
+/** Writes prints as `iso-2005` (the default), `ansi-2004` or `tsv`. One thread at a time. */
+typedef struct fpi_exporter fpi_exporter;
+
+/**
+ * Starts a file, which appears at @p path with mode 0600 on fpi_exporter_commit(). With a NULL
+ * @p path, the bytes go to fpi_exporter_take() instead.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_exporter_create(fpi_context *context, const char *path,
+                                       const fpi_options *options, fpi_exporter **exporter,
+                                       fpi_error *error);
+
+/** Writes all of @p prints. One that the format cannot hold is an error. @return A status. */
+FPI_API fpi_status fpi_exporter_add(fpi_exporter *exporter, const fpi_prints *prints,
+                                    fpi_error *error);
+
+/** @return The @p size bytes written since the last take, valid until the next call on @p exporter.
+ */
+FPI_API const void *fpi_exporter_take(fpi_exporter *exporter, size_t *size);
+
+/** Ends the file and gives it its name. @return A status. */
+FPI_API fpi_status fpi_exporter_commit(fpi_exporter *exporter, fpi_error *error);
+
+/** Releases @p exporter, and discards what it has not committed. */
+FPI_API void fpi_exporter_release(fpi_exporter *exporter);
+
+/** @} */
+
+/** @defgroup arrays Arrays
+ * @{ */
+
+/** A table of numbers, row after row. Immutable. */
+typedef struct fpi_array fpi_array;
+
+/** What the cells of an array are. */
+enum fpi_cell_type {
+    FPI_CELL_UINT8 = 1,  /**< `uint8_t`. */
+    FPI_CELL_UINT32 = 2, /**< `uint32_t`. */
+    FPI_CELL_UINT64 = 3, /**< `uint64_t`. */
+    FPI_CELL_FLOAT = 4   /**< `float`. */
+};
+
+/** @return The cells of @p array. Sets @p type, one of ::fpi_cell_type, @p rows and @p columns. */
+FPI_API const void *fpi_array_cells(const fpi_array *array, uint32_t *type, size_t *rows,
+                                    size_t *columns);
+
+/** Releases @p array. */
+FPI_API void fpi_array_release(fpi_array *array);
+
+/**
+ * Reads a CSV or TSV file of true @p mates into rows of two `uint64_t`: a query's number and an id.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_mates_load(fpi_context *context, const char *path, fpi_array **mates,
+                                  fpi_error *error);
 
 /** @} */
 
@@ -382,6 +730,30 @@ FPI_API const char *fpi_centroids_profile(const fpi_centroids *centroids);
 /** @return The settings of @p centroids, as `name=value` with spaces between. */
 FPI_API const char *fpi_centroids_settings(const fpi_centroids *centroids);
 
+/** What fpi_centroids_features() gives. */
+enum fpi_feature {
+    /** `mcc-cluster`, `paper`: a row of 160 `uint8_t` for each valid cylinder of the print. */
+    FPI_FEATURE_CYLINDER_CODES = 1,
+    /** Likewise: the bits of each code that are valid. */
+    FPI_FEATURE_CYLINDER_MASKS = 2,
+    /** Likewise: a `uint32_t` for each cylinder, the number of its minutia. */
+    FPI_FEATURE_CYLINDER_MINUTIAE = 3,
+    /** Likewise: a row of 1280 `float` for each cluster. It takes no print. */
+    FPI_FEATURE_CLUSTER_CENTRES = 4,
+    /** `triplet-hash`, `paper`: a row of 5 `uint32_t` for each triplet: its minutiae and two keys.
+     */
+    FPI_FEATURE_TRIPLETS = 5
+};
+
+/**
+ * Gives the papers' descriptors of print @p number, as @p centroids have them made.
+ *
+ * @return A status; ::FPI_ERROR_BACKEND if the centroids' backend has no such @p feature.
+ */
+FPI_API fpi_status fpi_centroids_features(const fpi_centroids *centroids, uint32_t feature,
+                                          const fpi_prints *prints, size_t number,
+                                          fpi_array **array, fpi_error *error);
+
 /** Releases @p centroids. */
 FPI_API void fpi_centroids_release(fpi_centroids *centroids);
 
@@ -390,20 +762,27 @@ FPI_API void fpi_centroids_release(fpi_centroids *centroids);
 /** @defgroup index Building and opening an index
  * @{ */
 
-/** One transaction that enrols prints. One thread at a time. */
+/** One transaction that enrols and removes prints, in the order of its calls. One thread at a time.
+ */
 typedef struct fpi_writer fpi_writer;
 
 /** A mapped index file, or a caller's buffer. Any number of threads may search one at once. */
 typedef struct fpi_index fpi_index;
 
-/** Keys for fpi_index_get(). */
+/** Keys for fpi_index_get() and fpi_writer_get(). */
 enum fpi_index_key {
-    FPI_INDEX_PRINTS = 1,        /**< Enrolled prints, the unsearchable ones included. */
-    FPI_INDEX_UNSEARCHABLE = 2,  /**< Prints that no search can return. */
-    FPI_INDEX_MINUTIAE = 3,      /**< Minutiae of all prints. */
-    FPI_INDEX_SEGMENTS = 4,      /**< Segments. */
-    FPI_INDEX_BYTES = 5,         /**< The committed length of the file. */
-    FPI_INDEX_FORMAT_VERSION = 6 /**< The version of the file format. */
+    FPI_INDEX_PRINTS = 1,         /**< Enrolled prints, the unsearchable ones included. */
+    FPI_INDEX_UNSEARCHABLE = 2,   /**< Prints that no search can return. */
+    FPI_INDEX_MINUTIAE = 3,       /**< Minutiae of all prints. */
+    FPI_INDEX_SEGMENTS = 4,       /**< Segments. */
+    FPI_INDEX_BYTES = 5,          /**< The committed length of the file. */
+    FPI_INDEX_FORMAT_VERSION = 6, /**< The version of the file format. */
+    FPI_INDEX_SEQUENCE = 7,       /**< The last number given to fpi_writer_set_sequence(), or 0. */
+    FPI_INDEX_NEXT_ID = 8,        /**< One more than the highest id ever used, or 0. */
+    FPI_INDEX_REMOVED = 9, /**< Removed prints that stay in the file until it is compacted. */
+    FPI_INDEX_TAIL = 10,   /**< New prints that are compared directly, until they fill a segment. */
+    FPI_INDEX_DEAD_BYTES = 11, /**< About what compaction would free. */
+    FPI_INDEX_LATENTS = 12     /**< Enrolled latents. */
 };
 
 /**
@@ -424,26 +803,66 @@ FPI_API fpi_status fpi_writer_create(fpi_context *context, const char *path,
                                      fpi_writer **writer, fpi_error *error);
 
 /**
- * Starts a transaction that adds segments to the index at @p path. It holds the index's write lock
- * until it is committed or released.
+ * Starts a transaction on the index at @p path. It holds the index's write lock until it is
+ * committed or released.
  *
- * @return A status; ::FPI_ERROR_BUSY if another writer holds the lock.
+ * @return A status; ::FPI_ERROR_BUSY if another writer holds the lock beyond ::FPI_OPTION_WAIT.
  */
 FPI_API fpi_status fpi_writer_open(fpi_context *context, const char *path,
                                    const fpi_options *options, fpi_writer **writer,
                                    fpi_error *error);
 
+/** Gives the later calls on @p writer the progress, cancellation and deadline of @p options. */
+FPI_API void fpi_writer_set_control(fpi_writer *writer, const fpi_options *options);
+
 /**
- * Enrols all of @p prints under @p ids, one for each and none enrolled before. After a failure
- * the writer can only be released.
+ * Reads ::FPI_INDEX_PRINTS, ::FPI_INDEX_SEQUENCE or ::FPI_INDEX_NEXT_ID into @p value, as the
+ * transaction stands.
  *
  * @return A status.
+ */
+FPI_API fpi_status fpi_writer_get(const fpi_writer *writer, uint32_t key, uint64_t *value,
+                                  fpi_error *error);
+
+/**
+ * Enrols all of @p prints under @p ids, one for each. If @p ids is NULL, a print gets its own
+ * ::FPI_ATTRIBUTE_ID or else the next id. After a failure of this or any call that changes the
+ * transaction, the writer can only be released.
+ *
+ * @return A status; ::FPI_ERROR_DUPLICATE_ID if an id is enrolled.
  */
 FPI_API fpi_status fpi_writer_add(fpi_writer *writer, const fpi_prints *prints, const uint64_t *ids,
                                   fpi_error *error);
 
+/** Writes the @p ids that fpi_writer_add() would now give @p prints by itself. @return A status. */
+FPI_API fpi_status fpi_writer_next_ids(const fpi_writer *writer, const fpi_prints *prints,
+                                       uint64_t *ids, fpi_error *error);
+
+/** Like fpi_writer_add(), but a print takes the place of any that has its id. @return A status. */
+FPI_API fpi_status fpi_writer_replace(fpi_writer *writer, const fpi_prints *prints,
+                                      const uint64_t *ids, fpi_error *error);
+
 /**
- * Makes all that was added durable and visible, at once. It ends the transaction.
+ * Removes the prints with these @p count @p ids. No search that starts after the commit returns
+ * them, and fpi_compact() erases them from the file.
+ *
+ * @return A status; ::FPI_ERROR_NOT_FOUND if one is not enrolled.
+ */
+FPI_API fpi_status fpi_writer_remove(fpi_writer *writer, const uint64_t *ids, size_t count,
+                                     fpi_error *error);
+
+/** Removes every print of @p subject. @return A status; ::FPI_ERROR_NOT_FOUND if it has none. */
+FPI_API fpi_status fpi_writer_remove_subject(fpi_writer *writer, uint64_t subject,
+                                             fpi_error *error);
+
+/**
+ * Commits @p sequence, a number of the caller's, with the transaction. After a crash,
+ * ::FPI_INDEX_SEQUENCE tells which of the caller's changes the index has.
+ */
+FPI_API void fpi_writer_set_sequence(fpi_writer *writer, uint64_t sequence);
+
+/**
+ * Makes all changes durable and visible, at once. It ends the transaction.
  *
  * @return A status.
  */
@@ -451,6 +870,15 @@ FPI_API fpi_status fpi_writer_commit(fpi_writer *writer, fpi_error *error);
 
 /** Releases @p writer, and discards what it has not committed. */
 FPI_API void fpi_writer_release(fpi_writer *writer);
+
+/**
+ * Rewrites the index at @p path without its removed prints, of which nothing then remains. It
+ * trains again unless the centroids were the caller's. Searches go on meanwhile.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_compact(fpi_context *context, const char *path, const fpi_options *options,
+                               fpi_error *error);
 
 /**
  * Maps the index at @p path, read-only, in a time that does not grow with the gallery. Each search
@@ -463,12 +891,72 @@ FPI_API fpi_status fpi_index_open(fpi_context *context, const char *path, fpi_in
 
 /**
  * Opens the image of an index file in place. The @p size @p bytes must be aligned to 8 bytes, and
- * stay valid and unchanged until the index is released.
+ * stay valid and unchanged until the index, and all handles made from it, are released.
  *
  * @return A status.
  */
 FPI_API fpi_status fpi_index_open_buffer(fpi_context *context, const void *bytes, size_t size,
                                          fpi_index **index, fpi_error *error);
+
+/**
+ * Builds an @p index of @p prints in memory alone. The other arguments are those of
+ * fpi_writer_create() and fpi_writer_add().
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_index_build(fpi_context *context, const fpi_prints *prints,
+                                   const uint64_t *ids, const fpi_centroids *centroids,
+                                   const fpi_options *options, fpi_index **index, fpi_error *error);
+
+/**
+ * Makes @p count @p shards one @p index, which follows their commits and answers as a single index
+ * of all their prints would. They must have equal centroids and no id in common.
+ *
+ * @return A status; ::FPI_ERROR_BACKEND or ::FPI_ERROR_DUPLICATE_ID, naming the shards, if not.
+ */
+FPI_API fpi_status fpi_index_join(fpi_index *const *shards, size_t count, fpi_index **index,
+                                  fpi_error *error);
+
+/**
+ * Gives a handle, @p pinned, that never sees prints enrolled after now. Later removals still hide
+ * prints from it.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_index_pin(fpi_index *index, fpi_index **pinned, fpi_error *error);
+
+/**
+ * Writes the latest commit of @p index to a new file at @p path, whole or not at all and without
+ * removed prints, while writers go on. This backs up a live index, and merges joined shards within
+ * the memory budget.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_index_save(fpi_index *index, const char *path, const fpi_options *options,
+                                  fpi_error *error);
+
+/** Brings @p index into memory, so that the first searches are as quick as later ones. @return A
+ * status. */
+FPI_API fpi_status fpi_index_warm(fpi_index *index, const fpi_options *options, fpi_error *error);
+
+/** Sets @p count to how many prints of @p index pass the filters of @p options. @return A status.
+ */
+FPI_API fpi_status fpi_index_count(fpi_index *index, const fpi_options *options, uint64_t *count,
+                                   fpi_error *error);
+
+/** Lists the @p ids that pass the filters of @p options, rising, in one column. @return A status.
+ */
+FPI_API fpi_status fpi_index_ids(fpi_index *index, const fpi_options *options, fpi_array **ids,
+                                 fpi_error *error);
+
+/**
+ * Appends the prints with these @p count @p ids to @p prints, with their attributes and labels.
+ * Positions are in whole pixels. On failure none is appended.
+ *
+ * @return A status; ::FPI_ERROR_NOT_FOUND if one is not enrolled.
+ */
+FPI_API fpi_status fpi_index_read(fpi_index *index, const uint64_t *ids, size_t count,
+                                  fpi_prints *prints, fpi_error *error);
 
 /** Reads the figure under @p key, one of ::fpi_index_key, into @p value. @return A status. */
 FPI_API fpi_status fpi_index_get(fpi_index *index, uint32_t key, uint64_t *value, fpi_error *error);
@@ -494,12 +982,15 @@ FPI_API void fpi_index_release(fpi_index *index);
  */
 typedef struct fpi_query fpi_query;
 
-/** The ranked candidates of one search. Immutable. */
+/** The ranked candidates of one search, and the commit that it saw. Immutable. */
 typedef struct fpi_results fpi_results;
 
 /** Creates a @p query with the search @p options and no probe yet. @return A status. */
 FPI_API fpi_status fpi_query_create(fpi_context *context, const fpi_options *options,
                                     fpi_query **query, fpi_error *error);
+
+/** Gives @p query other @p options, and keeps its probe and its working memory. */
+FPI_API void fpi_query_set_options(fpi_query *query, const fpi_options *options);
 
 /**
  * Makes print @p number of @p prints the probe. Reusing one query for many probes saves
@@ -513,7 +1004,12 @@ FPI_API fpi_status fpi_query_set_print(fpi_query *query, const fpi_prints *print
 /** Releases @p query. */
 FPI_API void fpi_query_release(fpi_query *query);
 
-/** Searches @p index for the probe of @p query, on all the context's threads. @return A status. */
+/**
+ * Searches @p index for the probe of @p query, on all the context's threads. Enrolled latents are
+ * searched as such, so a new rolled print finds the unsolved ones.
+ *
+ * @return A status.
+ */
 FPI_API fpi_status fpi_search(fpi_index *index, fpi_query *query, fpi_results **results,
                               fpi_error *error);
 
@@ -533,8 +1029,63 @@ FPI_API fpi_status fpi_search_batch(fpi_index *index, const fpi_prints *prints,
                                     const fpi_options *options, fpi_results **results,
                                     fpi_error *error);
 
+/** The most prints in one search by subject. */
+enum fpi_subject_limit { FPI_MAX_SUBJECT_PROBES = 32 /**< See above. */ };
+
+/**
+ * Ranks subjects by their summed evidence for @p prints, which are fingers or latents of one
+ * person. Each candidate is a subject, shown by its best print. Unsearchable probes add nothing.
+ * The shortlist option and a rescorer are refused.
+ *
+ * @return A status; ::FPI_ERROR_UNSEARCHABLE if no probe is searchable.
+ */
+FPI_API fpi_status fpi_search_subject(fpi_index *index, const fpi_prints *prints,
+                                      const fpi_options *options, fpi_results **results,
+                                      fpi_error *error);
+
+/** Bits of fpi_results_flags(). */
+enum fpi_candidate_flag {
+    FPI_CANDIDATE_PASSES = 1,       /**< Its rate is within ::FPI_OPTION_THRESHOLD. */
+    FPI_CANDIDATE_EXTRAPOLATED = 2, /**< Its rate lies beyond the calibration's data. */
+    FPI_CANDIDATE_LATENT = 4,       /**< It or the probe is a latent, so an examiner must decide. */
+    FPI_CANDIDATE_MIRRORED = 8      /**< It matches the probe's mirror image. */
+};
+
+/** What a search or a comparison comes to under ::FPI_OPTION_THRESHOLD. */
+enum fpi_decision {
+    FPI_DECISION_NONE = 0,   /**< There was no threshold, or the search could not run. */
+    FPI_DECISION_NO_HIT = 1, /**< No candidate passes. */
+    FPI_DECISION_HIT = 2,    /**< A full print passes for a full print. */
+    FPI_DECISION_EXAMINE =
+        3 /**< A latent passes: a candidate for an examiner, no identification. */
+};
+
+/** Keys for fpi_results_statistic(). */
+enum fpi_statistic_key {
+    FPI_STATISTIC_ELIGIBLE = 1,    /**< Prints that passed the filters. */
+    FPI_STATISTIC_SHORTLISTED = 2, /**< Prints that the backend put forward. */
+    FPI_STATISTIC_FOLLOWED = 3,    /**< Those that passed the first check. */
+    FPI_STATISTIC_COMPARED = 4,    /**< Full comparisons. */
+    FPI_STATISTIC_NANOSECONDS = 5, /**< Wall time. */
+    FPI_STATISTIC_SEQUENCE = 6,    /**< The ::FPI_INDEX_SEQUENCE of the commit that was searched. */
+    FPI_STATISTIC_PROBES = 7       /**< 1, or the prints of a search by subject. */
+};
+
+/** @return A constant phrase for @p decision, one of ::fpi_decision. */
+FPI_API const char *fpi_decision_text(uint32_t decision);
+
 /** @return ::FPI_OK if the search behind @p results ran, or else ::FPI_ERROR_UNSEARCHABLE. */
 FPI_API fpi_status fpi_results_status(const fpi_results *results);
+
+/** @return Why the search behind @p results did not run, or NULL if it did. */
+FPI_API const char *fpi_results_reason(const fpi_results *results);
+
+/** @return The ::fpi_decision that @p results come to. */
+FPI_API uint32_t fpi_results_decision(const fpi_results *results);
+
+/** @return The figure under @p key, one of ::fpi_statistic_key, for the search behind @p results.
+ */
+FPI_API uint64_t fpi_results_statistic(const fpi_results *results, uint32_t key);
 
 /** @return How many candidates @p results holds. */
 FPI_API size_t fpi_results_count(const fpi_results *results);
@@ -545,8 +1096,184 @@ FPI_API const uint64_t *fpi_results_ids(const fpi_results *results);
 /** @return The scores in @p results, in the order of the ids. Higher is more alike. */
 FPI_API const double *fpi_results_scores(const fpi_results *results);
 
+/**
+ * @return For each candidate in @p results, its false-alarm rate: the estimated chance that some
+ *         stranger among the prints that pass the filters scores as high. NaN where there is none:
+ *         in a shortlist, and beyond rank 100 of a paper profile.
+ */
+FPI_API const double *fpi_results_rates(const fpi_results *results);
+
+/** @return For each candidate in @p results, a set of ::fpi_candidate_flag. */
+FPI_API const uint32_t *fpi_results_flags(const fpi_results *results);
+
+/** @return For each candidate in @p results, its subject or ::FPI_SUBJECT_NONE. */
+FPI_API const uint64_t *fpi_results_subjects(const fpi_results *results);
+
+/** @return For each candidate in @p results, its tags. */
+FPI_API const uint64_t *fpi_results_tags(const fpi_results *results);
+
+/** @return For each candidate in @p results, its finger position. */
+FPI_API const uint8_t *fpi_results_fingers(const fpi_results *results);
+
+/** @return The label of the candidate at @p place, from 0. It lasts as long as @p results. */
+FPI_API const char *fpi_results_label(const fpi_results *results, size_t place);
+
+/** Two prints, compared. Immutable. */
+typedef struct fpi_match fpi_match;
+
+/**
+ * Explains how the candidate at @p place matches the probe.
+ *
+ * @param results The answer to a search.
+ * @param place Which candidate, from 0.
+ * @param probe 0, or in a search by subject the number of one of its prints.
+ * @param[out] match The new handle.
+ * @param[out] error The cause of a failure.
+ * @return A status; ::FPI_ERROR_NOT_FOUND if none of the subject's prints goes with that probe.
+ */
+FPI_API fpi_status fpi_results_explain(const fpi_results *results, size_t place, size_t probe,
+                                       fpi_match **match, fpi_error *error);
+
 /** Releases @p results. */
 FPI_API void fpi_results_release(fpi_results *results);
+
+/** @} */
+
+/** @defgroup compare Comparing two prints
+ * @{ */
+
+/** Two minutiae that are taken to be the same. */
+typedef struct fpi_minutia_pair {
+    uint32_t probe;     /**< Its place in the probe, from 0, in the caller's order. */
+    uint32_t candidate; /**< Its place in the candidate. */
+} fpi_minutia_pair;
+
+/**
+ * Keys for fpi_match_get(). The probe fits the candidate once it is mirrored (x to -x) if the flags
+ * say so, turned counter-clockwise about the origin, and shifted.
+ */
+enum fpi_match_key {
+    FPI_MATCH_SCORE = 1,    /**< As in a search; minus infinity if nothing matches. */
+    FPI_MATCH_RATE = 2,     /**< The estimated chance that one stranger scores as high. */
+    FPI_MATCH_FLAGS = 3,    /**< A set of ::fpi_candidate_flag. */
+    FPI_MATCH_DECISION = 4, /**< One of ::fpi_decision. */
+    FPI_MATCH_ROTATION = 5, /**< Degrees, from -180 to 180. */
+    FPI_MATCH_SHIFT_X = 6,  /**< Pixels. */
+    FPI_MATCH_SHIFT_Y = 7   /**< Pixels. */
+};
+
+/**
+ * Compares print @p probe of @p probes with print @p candidate of @p candidates, as a search would.
+ *
+ * @return A status; ::FPI_ERROR_UNSEARCHABLE if either has a defect.
+ */
+FPI_API fpi_status fpi_compare(fpi_context *context, const fpi_prints *probes, size_t probe,
+                               const fpi_prints *candidates, size_t candidate,
+                               const fpi_options *options, fpi_match **match, fpi_error *error);
+
+/** @return The figure under @p key, one of ::fpi_match_key, or NaN if @p match has none. */
+FPI_API double fpi_match_get(const fpi_match *match, uint32_t key);
+
+/** @return The @p count paired minutiae of @p match. */
+FPI_API const fpi_minutia_pair *fpi_match_pairs(const fpi_match *match, size_t *count);
+
+/** @return The probe, as print 0, and the candidate, as print 1. They belong to @p match. */
+FPI_API const fpi_prints *fpi_match_prints(const fpi_match *match);
+
+/** Releases @p match. */
+FPI_API void fpi_match_release(fpi_match *match);
+
+/** @} */
+
+/** @defgroup calibration False-alarm rates
+ * @{ */
+
+/** How often strangers reach each score. Immutable, so any number of threads may share one. */
+typedef struct fpi_calibration fpi_calibration;
+
+/** Keys for fpi_calibration_get(). */
+enum fpi_calibration_key {
+    FPI_CALIBRATION_LATENT_PAIRS =
+        1, /**< Pairs of strangers with a latent; 0 keeps the built-in rates. */
+    FPI_CALIBRATION_FULL_PAIRS = 2 /**< Likewise, of two full prints. */
+};
+
+/**
+ * Measures a @p calibration on the caller's own gallery. A probe's strangers are all prints of
+ * @p index but the one with its id, those of its subject, and those that @p mates name.
+ *
+ * @param index The gallery.
+ * @param probes Latents, full prints or both; NULL for a sample of the enrolled prints.
+ * @param mates NULL, or @p mate_count pairs of a probe's number and a mate's id.
+ * @param mate_count How many pairs.
+ * @param options The search options.
+ * @param[out] calibration The new handle.
+ * @param[out] error The cause of a failure.
+ * @return A status; ::FPI_ERROR_ARGUMENT if there are too few pairs to learn from.
+ */
+FPI_API fpi_status fpi_calibrate(fpi_index *index, const fpi_prints *probes, const uint64_t *mates,
+                                 size_t mate_count, const fpi_options *options,
+                                 fpi_calibration **calibration, fpi_error *error);
+
+/** @return The figure of @p calibration under @p key, one of ::fpi_calibration_key. */
+FPI_API uint64_t fpi_calibration_get(const fpi_calibration *calibration, uint32_t key);
+
+/** Writes @p calibration to @p path, whole or not at all. @return A status. */
+FPI_API fpi_status fpi_calibration_save(const fpi_calibration *calibration, const char *path,
+                                        const fpi_options *options, fpi_error *error);
+
+/** Reads a @p calibration from the file at @p path. @return A status. */
+FPI_API fpi_status fpi_calibration_load(fpi_context *context, const char *path,
+                                        fpi_calibration **calibration, fpi_error *error);
+
+/** Makes rates come from @p calibration, or from the built-in one if it is NULL. */
+FPI_API void fpi_options_set_calibration(fpi_options *options, const fpi_calibration *calibration);
+
+/** Releases @p calibration. */
+FPI_API void fpi_calibration_release(fpi_calibration *calibration);
+
+/** @} */
+
+/** @defgroup duplicates Duplicates
+ * @{ */
+
+/** Two full prints of one finger that are not recorded as the same finger of the same subject. */
+typedef struct fpi_duplicate {
+    uint64_t id;    /**< The print that was checked. */
+    uint64_t other; /**< The one that it repeats. */
+    double score;   /**< As in a search. */
+    double rate;    /**< As in a search. */
+} fpi_duplicate;
+
+/** The duplicates that one call found, in the order checked. Immutable. */
+typedef struct fpi_duplicates fpi_duplicates;
+
+/**
+ * Checks each of these @p count enrolled @p ids against the prints with lower ids. Ids that are no
+ * longer enrolled are passed over. To check a gallery, give it fpi_index_ids() a slice at a time;
+ * to resume, start at a later slice. The threshold is 0.0001 unless @p options have one.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_dedupe(fpi_index *index, const uint64_t *ids, size_t count,
+                              const fpi_options *options, fpi_duplicates **duplicates,
+                              fpi_error *error);
+
+/**
+ * Checks @p prints, which are about to be enrolled under @p ids, against @p index and against each
+ * other. A print never repeats the one that it replaces.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_dedupe_new(fpi_index *index, const fpi_prints *prints, const uint64_t *ids,
+                                  const fpi_options *options, fpi_duplicates **duplicates,
+                                  fpi_error *error);
+
+/** @return The @p count pairs in @p duplicates. */
+FPI_API const fpi_duplicate *fpi_duplicates_pairs(const fpi_duplicates *duplicates, size_t *count);
+
+/** Releases @p duplicates. */
+FPI_API void fpi_duplicates_release(fpi_duplicates *duplicates);
 
 /** @} */
 

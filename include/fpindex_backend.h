@@ -86,6 +86,8 @@ struct fpi_host {
      * ::FPI_OK means that the call was cancelled and must return that status.
      */
     fpi_status (*progress)(const fpi_host *host, double fraction, fpi_error *error);
+    /** Like `progress`, but reports nothing. Any thread; cheap enough for every task. */
+    fpi_status (*check_stop)(const fpi_host *host, fpi_error *error);
 };
 
 /** Where training puts its model, and building its sections. Not for use inside a task. */
@@ -127,6 +129,7 @@ typedef struct fpi_gallery {
     const fpi_segment *segments; /**< By rising slot. */
     /** Bit `slot % 64` of word `slot / 64` is set if the print may be returned. NULL: all may. */
     const uint64_t *eligible;
+    uint32_t eligible_count; /**< How many may be returned. */
 } fpi_gallery;
 
 /** A backend's own setting, from fpi_options_set_setting(). */
@@ -142,6 +145,7 @@ typedef struct fpi_probe {
     uint32_t rotation;           /**< The most degrees either way, 0 to 180. */
     uint32_t effort;             /**< One of ::fpi_effort, never exhaustive. */
     const fpi_print_view *print; /**< Valid until the query is prepared again or released. */
+    uint32_t seeks_latents;      /**< 1 if the eligible prints are latents and the query is not. */
 } fpi_probe;
 
 /**
@@ -225,6 +229,13 @@ typedef struct fpi_backend {
  */
 FPI_API fpi_status fpi_context_register(fpi_context *context, const fpi_backend *backend,
                                         fpi_error *error);
+
+/**
+ * What a plug-in exports, for fpi_context_load_plugin(). The library itself has no such function.
+ *
+ * @return The plug-in's backends, followed by NULL.
+ */
+FPI_API const fpi_backend *const *fpi_plugin_backends(void);
 
 /** @} */
 

@@ -26,6 +26,9 @@ const char *fpi_status_text(fpi_status status) {
         [FPI_ERROR_CANCELLED] = "cancelled",
         [FPI_ERROR_BUSY] = "index busy",
         [FPI_ERROR_DUPLICATE_ID] = "duplicate id",
+        [FPI_ERROR_DEADLINE] = "deadline passed",
+        [FPI_ERROR_NOT_FOUND] = "not enrolled",
+        [FPI_ERROR_NO_MINUTIAE] = "no finger minutiae",
     };
     return (size_t)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
 }

@@ -43,9 +43,12 @@ static void parallel_for(const fpi_host *host, size_t count, fpi_task_fn task, v
 
 static fpi_status progress(const fpi_host *host, double fraction, fpi_error *error) {
     const fpi_hosting *hosting = (const fpi_hosting *)host;
-    if (hosting->progress && hosting->progress(hosting->progress_user, hosting->stage, fraction))
-        return fpi_fail(error, FPI_ERROR_CANCELLED, "cancelled while %s", hosting->stage);
-    return FPI_OK;
+    return fpi_control_report(&hosting->control, hosting->stage, fraction, error);
+}
+
+static fpi_status check_stop(const fpi_host *host, fpi_error *error) {
+    const fpi_hosting *hosting = (const fpi_hosting *)host;
+    return fpi_control_check(&hosting->control, hosting->stage, error);
 }
 
 void fpi_hosting_init(fpi_hosting *hosting, const fpi_context *context, const fpi_options *options,
@@ -58,11 +61,11 @@ void fpi_hosting_init(fpi_hosting *hosting, const fpi_context *context, const fp
         .release = release,
         .parallel_for = parallel_for,
         .progress = progress,
+        .check_stop = check_stop,
     };
     hosting->context = context;
     hosting->budget = options ? (size_t)options->numbers[FPI_OPTION_MEMORY_BUDGET] : SIZE_MAX / 2;
     atomic_init(&hosting->used, 0);
-    hosting->progress = options ? options->progress : NULL;
-    hosting->progress_user = options ? options->progress_user : NULL;
+    hosting->control = fpi_control_start(options);
     hosting->stage = stage;
 }

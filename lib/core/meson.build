@@ -1,2 +1,2 @@
-sources += files('buffer.c', 'context.c', 'error.c', 'host.c', 'maths.c', 'options.c', 'sort.c',
-                 'workers.c')
+sources += files('array.c', 'buffer.c', 'context.c', 'control.c', 'error.c', 'host.c', 'maths.c',
+                 'options.c', 'shared.c', 'sort.c', 'workers.c')

@@ -146,11 +146,11 @@ static fpi_status write_part(const fpi_segmenter *segmenter, uint32_t part, fpi_
     FPI_TRY(start_section(&to, error));
     /* The backend does nearly all of the work, so progress is its progress. */
     fpi_hosting *hosting = segmenter->hosting;
-    fpi_progress_fn progress = hosting->progress;
-    hosting->progress = part == FPI_BACKEND_PART ? progress : NULL;
+    fpi_progress_fn progress = hosting->control.progress;
+    hosting->control.progress = part == FPI_BACKEND_PART ? progress : NULL;
     fpi_status status = segmenter->parts.tables[part]->build(
         &hosting->host, segmenter->parts.models[part], &held.source, &to.sink, error);
-    hosting->progress = progress;
+    hosting->control.progress = progress;
     FPI_TRY(fpi_failure_report(&to.failure, error));
     return status;
 }

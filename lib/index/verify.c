@@ -103,8 +103,8 @@ fpi_status fpi_index_verify(fpi_index *index, const fpi_options *options, fpi_er
     gauge step = {.options = options};
     fpi_hosting hosting;
     fpi_hosting_init(&hosting, snapshot->context, NULL, "verifying");
-    hosting.progress = options && options->progress ? report : NULL;
-    hosting.progress_user = &step;
+    hosting.control.progress = options && options->progress ? report : NULL;
+    hosting.control.progress_user = &step;
     fpi_status status = verify(snapshot, &hosting.host, &step, error);
     status = fpi_in_file(snapshot->name, status, error);
     fpi_snapshot_release(snapshot);

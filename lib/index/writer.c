@@ -69,12 +69,12 @@ static fpi_status train(fpi_writer *writer, fpi_error *error) {
     fpi_hosting *hosting = &writer->hosting;
     fpi_held_source sample = fpi_held_source_of(writer->sample.prints, writer->sample.count);
     hosting->stage = "training";
-    hosting->progress = sample.source.count > 0 ? writer->options.progress : NULL;
+    hosting->control.progress = sample.source.count > 0 ? writer->options.progress : NULL;
     fpi_status status =
         fpi_centroids_learn(writer->context, &hosting->host, writer->backend, &writer->options,
                             &sample.source, &writer->centroids, error);
     hosting->stage = "indexing";
-    hosting->progress = writer->options.progress;
+    hosting->control.progress = writer->options.progress;
     return status;
 }
 

@@ -12,6 +12,7 @@ static const struct {
 } KINDS[] = {
     [FPI_INDEX_FILE] = {"\211FPINDEX", "an index"},
     [FPI_CENTROIDS_FILE] = {"\211FPICENT", "a centroids file"},
+    [FPI_CALIBRATION_FILE] = {"\211FPICALI", "a calibration file"},
 };
 
 static uint64_t slot_checksum(const fpi_slot *slot) {
@@ -38,14 +39,14 @@ static bool is_of_kind(const fpi_slot slots[FPI_SLOTS], size_t size, fpi_file_ki
 
 static fpi_status check_kind(const fpi_slot slots[FPI_SLOTS], size_t size, fpi_file_kind kind,
                              fpi_error *error) {
-    fpi_file_kind other = kind == FPI_INDEX_FILE ? FPI_CENTROIDS_FILE : FPI_INDEX_FILE;
     if (size == 0)
         return fpi_fail(error, FPI_ERROR_FORMAT, "not %s: it is empty", KINDS[kind].name);
     if (is_of_kind(slots, size, kind))
         return FPI_OK;
-    if (is_of_kind(slots, size, other))
-        return fpi_fail(error, FPI_ERROR_FORMAT, "this is %s, not %s", KINDS[other].name,
-                        KINDS[kind].name);
+    for (fpi_file_kind other = 0; other < FPI_LENGTH(KINDS); other++)
+        if (is_of_kind(slots, size, other))
+            return fpi_fail(error, FPI_ERROR_FORMAT, "this is %s, not %s", KINDS[other].name,
+                            KINDS[kind].name);
     return fpi_fail(error, FPI_ERROR_FORMAT, "not %s: it lacks fpindex's magic number",
                     KINDS[kind].name);
 }

@@ -16,7 +16,11 @@ enum {
     FPI_TABLE_HEAD_SIZE = FPI_SECTION_SLACK
 };
 
-typedef enum fpi_file_kind { FPI_INDEX_FILE, FPI_CENTROIDS_FILE } fpi_file_kind;
+typedef enum fpi_file_kind {
+    FPI_INDEX_FILE,
+    FPI_CENTROIDS_FILE,
+    FPI_CALIBRATION_FILE
+} fpi_file_kind;
 
 /* Where a section or a table lies. `type` and `part` mean nothing to the store. */
 typedef struct fpi_extent {

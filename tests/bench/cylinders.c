@@ -110,7 +110,7 @@ fpi_status fpi_replay_encode(const fpi_centroids *centroids, const fpi_prints *p
 fpi_status fpi_replay_ask(const fpi_prints *prints, size_t number, uint32_t rotation,
                           const void **cylinders, size_t *count, fpi_error *error) {
     fpi_print_view print = fpi_prints_view(prints, number);
-    fpi_probe probe = {sizeof probe, 1, rotation, FPI_EFFORT_THOROUGH, &print};
+    fpi_probe probe = {sizeof probe, 1, rotation, FPI_EFFORT_THOROUGH, &print, 0};
     FPI_TRY(fpi_mcc_plan_make(host, replay.model, &probe, &replay.plan, error));
     const fpi_mcc_asker *askers = replay.plan.askers.data;
     *count = replay.plan.askers.size / sizeof *askers;

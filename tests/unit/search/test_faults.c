@@ -63,7 +63,7 @@ static void shortlist(fpi_context *context, const fpi_gallery *gallery, uint32_t
     fpi_prints *probes = new_prints();
     append_simulated(probes, &latent);
     fpi_print_view view = fpi_prints_view(probes, 0);
-    fpi_probe probe = {sizeof probe, 1, rotation, FPI_EFFORT_BALANCED, &view};
+    fpi_probe probe = {sizeof probe, 1, rotation, FPI_EFFORT_BALANCED, &view, 0};
     fpi_hosting hosting;
     fpi_hosting_init(&hosting, context, NULL, "testing");
     const fpi_backend *backend = &fpi_triplet_tuned_backend;

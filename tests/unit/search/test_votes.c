@@ -39,7 +39,7 @@ static size_t collect(const char *simd, uint32_t threads, uint32_t split, uint32
     fpi_hosting_init(&hosting, context, NULL, "testing");
     fpi_segment segments[2] = {{.print_count = split},
                                {.first_slot = split, .print_count = PRINTS - split}};
-    fpi_gallery gallery = {sizeof gallery, PRINTS, 2, segments, eligible};
+    fpi_gallery gallery = {sizeof gallery, PRINTS, 2, segments, eligible, PRINTS};
     fpi_poll poll = {VOTERS, vote, NULL, 16, 20, 1};
     fpi_vote_box *box = NULL;
     const fpi_hit *hits;

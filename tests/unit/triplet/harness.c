@@ -86,7 +86,7 @@ void rig_enrol(test_rig *rig, fpi_context *context, const fpi_print_view *prints
 
 fpi_status rig_search(test_rig *rig, test_probe probe, double *scores) {
     fpi_probe given = {sizeof given, probe.latent, probe.rotation, FPI_EFFORT_BALANCED,
-                       &probe.print};
+                       &probe.print, 0};
     const fpi_hit *hits;
     size_t count;
     memset(scores, 0, rig->gallery.slot_count * sizeof *scores);
