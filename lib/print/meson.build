@@ -1,1 +1,1 @@
-sources += files('geometry.c', 'prints.c')
+sources += files('attributes.c', 'features.c', 'geometry.c', 'list.c', 'stored.c')
