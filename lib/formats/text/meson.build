@@ -1,0 +1,1 @@
+sources += files('convention.c', 'words.c')

@@ -1,0 +1,134 @@
+#include "formats/text/words.h"
+
+#include <math.h>
+#include <string.h>
+
+unsigned fpi_digit_value(char letter) {
+    if (fpi_is_digit(letter))
+        return (unsigned)(letter - '0');
+    return fpi_is_letter(letter) && (letter | ' ') <= 'f' ? (unsigned)(letter | ' ') - 'a' + 10
+                                                          : 16;
+}
+
+bool fpi_is_named(const char *text, const char *names) {
+    char key[32] = " ";
+    size_t length = 1;
+    for (; *text && length < sizeof key - 2; text++)
+        if (fpi_is_letter(*text) || fpi_is_digit(*text))
+            key[length++] = (char)(*text | ' ');
+    key[length] = ' ';
+    return strstr(names, key);
+}
+
+static const char *scan_sign(const char *text, bool *negative) {
+    static const char minus_sign[] = "\xe2\x88\x92";
+    bool typeset = *text == *minus_sign && strncmp(text, minus_sign, 3) == 0;
+    *negative = typeset || *text == '-';
+    return text + (typeset ? 3 : *text == '-' || *text == '+');
+}
+
+static const char *scan_exponent(const char *text, int *exponent) {
+    if (*text != 'e' && *text != 'E')
+        return text;
+    bool negative;
+    const char *digit = scan_sign(text + 1, &negative);
+    if (!fpi_is_digit(*digit))
+        return text;
+    int value = 0;
+    for (; fpi_is_digit(*digit); digit++)
+        value = value < 1000 ? value * 10 + (*digit - '0') : value;
+    *exponent += negative ? -value : value;
+    return digit;
+}
+
+const char *fpi_scan_real(const char *text, double *value) {
+    bool negative, fraction = false, any = false;
+    uint64_t digits = 0;
+    int exponent = 0;
+    for (text = scan_sign(text, &negative);; text++) {
+        if (fpi_is_digit(*text)) {
+            bool fits = digits < UINT64_MAX / 10;
+            digits = fits ? digits * 10 + fpi_digit_value(*text) : digits;
+            exponent += !fits - fraction;
+            any = true;
+        } else if (!fraction && (*text == '.' || (*text == ',' && fpi_is_digit(text[1])))) {
+            fraction = true;
+        } else {
+            break;
+        }
+    }
+    text = scan_exponent(text, &exponent);
+    double power = 1;
+    for (int left = exponent < 0 ? -exponent : exponent; left > 0; left--)
+        power *= 10;
+    double size = exponent < 0 ? (double)digits / power : (double)digits * power;
+    *value = negative ? -size : size;
+    return any && isfinite(size) ? text : NULL;
+}
+
+bool fpi_parse_real(const char *text, double *value) {
+    const char *rest = fpi_scan_real(text, value);
+    return rest && !*rest;
+}
+
+/* Spreadsheets and data frames add zero decimals. Three could be thousands, so those fail. */
+static bool is_zero_fraction(const char *text) {
+    if (*text != '.' && *text != ',')
+        return false;
+    size_t zeros = strspn(text + 1, "0");
+    return zeros && zeros != 3 && !text[1 + zeros];
+}
+
+const char *fpi_parse_whole(const char *text, uint64_t *value) {
+    static const char rounded[] = "is not exact, as a spreadsheet or a data frame has rounded it; "
+                                  "export it again with the column as text";
+    text += *text == '\''; /* a spreadsheet's mark for text */
+    unsigned base = text[0] == '0' && (text[1] | ' ') == 'x' ? 16 : 10;
+    const char *first = base == 16 ? text + 2 : text, *rest = first;
+    for (*value = 0; fpi_digit_value(*rest) < base; rest++)
+        if (__builtin_mul_overflow(*value, base, value) ||
+            __builtin_add_overflow(*value, fpi_digit_value(*rest), value))
+            return "is not below 2^64";
+    if (rest > first && !*rest)
+        return NULL;
+    if (rest > first && is_zero_fraction(rest))
+        return *value >> 53 ? rounded : NULL;
+    double real;
+    return strpbrk(text, "eE") && fpi_parse_real(text, &real) ? rounded
+                                                              : "is not a plain whole number";
+}
+
+size_t fpi_character_length(const char *text) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint8_t lead = (uint8_t)*text;
+    if (lead < 0xc0 || lead >= 0xf8)
+        return lead < 0x80;
+    size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    uint32_t code = lead & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    return code >= least[length] && code <= 0x10ffff && code >> 11 != 0xd800 >> 11 ? length : 0;
+}
+
+size_t fpi_printable_length(const char *text) {
+    const uint8_t *bytes = (const uint8_t *)text;
+    bool control = bytes[0] < ' ' || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
+    return control ? 0 : fpi_character_length(text);
+}
+
+fpi_excerpt fpi_excerpt_of(const char *text) {
+    fpi_excerpt excerpt = {0};
+    size_t size = 0;
+    while (*text && size < sizeof excerpt.text - 8) {
+        size_t length = fpi_printable_length(text);
+        memcpy(excerpt.text + size, length ? text : "?", length + !length);
+        text += length + !length;
+        size += length + !length;
+    }
+    if (*text)
+        memcpy(excerpt.text + size, "...", 3);
+    return excerpt;
+}
