@@ -1,2 +1,3 @@
 sources += files('centroids.c', 'id_set.c', 'index.c', 'record.c', 'registry.c', 'sample.c',
                  'sections.c', 'segment.c', 'snapshot.c', 'verify.c', 'writer.c')
+sources += files('features.c', 'plugin.c')

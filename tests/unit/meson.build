@@ -6,6 +6,7 @@ subdir('formats')
 subdir('index')
 subdir('mcc')
 subdir('triplet')
+subdir('extension')
 subdir('search')
 
 foreach name, test_sources : unit_tests

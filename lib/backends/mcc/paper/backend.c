@@ -44,22 +44,32 @@ static const fpi_cylinder_shape PRESETS[] = {
      .least_neighbours = 1},
 };
 
-static uint32_t encode(const fpi_mcc_model *model, uint32_t simd_level, const fpi_print_view *print,
-                       uint32_t number, fpi_scene *scene, void *records) {
+void fpi_mcc_paper_scene(const fpi_mcc_model *model, const fpi_print_view *print,
+                         fpi_scene *scene) {
     fpi_scene_init(scene, print, model->settings[MCC_MINUTIAE], model->settings[MCC_QUALITY]);
     fpi_scene_wrap(scene);
+}
+
+bool fpi_mcc_paper_record(const fpi_mcc_model *model, uint32_t simd_level, const fpi_scene *scene,
+                          uint32_t centre, fpi_mcc_record *record) {
+    fpi_cylinder cylinder;
+    if (!fpi_cylinder_kernels_for(simd_level)->encode(model->tables, scene, centre, &cylinder))
+        return false;
+    memcpy(record->code, cylinder.code, sizeof record->code);
+    for (size_t word = 0; word < MCC_SECTION_WORDS; word++)
+        record->mask[word] = model->settings[MCC_MASKS] ? cylinder.mask[word] : UINT32_MAX;
+    record->angle = scene->points[centre].angle;
+    return true;
+}
+
+static uint32_t encode(const fpi_mcc_model *model, uint32_t simd_level, const fpi_print_view *print,
+                       uint32_t number, fpi_scene *scene, void *records) {
+    fpi_mcc_paper_scene(model, print, scene);
+    fpi_mcc_record *made = records;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < scene->count; i++) {
-        fpi_cylinder cylinder;
-        if (!fpi_cylinder_kernels_for(simd_level)->encode(model->tables, scene, i, &cylinder))
-            continue;
-        fpi_mcc_record *record = (fpi_mcc_record *)records + count++;
-        memcpy(record->code, cylinder.code, sizeof record->code);
-        for (size_t word = 0; word < MCC_SECTION_WORDS; word++)
-            record->mask[word] = model->settings[MCC_MASKS] ? cylinder.mask[word] : UINT32_MAX;
-        record->print = number;
-        record->angle = scene->points[i].angle;
-    }
+    for (uint32_t i = 0; i < scene->count; i++)
+        if (fpi_mcc_paper_record(model, simd_level, scene, i, &made[count]))
+            made[count++].print = number;
     return count;
 }
 

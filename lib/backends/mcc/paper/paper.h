@@ -47,6 +47,13 @@ typedef struct fpi_mcc_paper_kernels {
 
 FPI_DECLARE_KERNELS(fpi_mcc_paper);
 
+/* The minutiae that the model's settings keep, in the print's order. */
+void fpi_mcc_paper_scene(const fpi_mcc_model *model, const fpi_print_view *print, fpi_scene *scene);
+
+/* Fills all of `record` but its print. False if the cylinder is not valid. */
+bool fpi_mcc_paper_record(const fpi_mcc_model *model, uint32_t simd_level, const fpi_scene *scene,
+                          uint32_t centre, fpi_mcc_record *record);
+
 fpi_status fpi_mcc_paper_prepare(const fpi_host *host, const void *opaque, const fpi_probe *probe,
                                  void **query, fpi_error *error);
 fpi_status fpi_mcc_paper_search(const fpi_host *host, const void *model, void *query,
