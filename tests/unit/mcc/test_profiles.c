@@ -199,13 +199,33 @@ START_TEST(any_allocation_may_fail) {
 }
 END_TEST
 
+static int checks_left;
+
+static fpi_status stop_in_time(const fpi_host *host, fpi_error *cause) {
+    (void)host;
+    return checks_left-- > 0 ? FPI_OK : fpi_fail(cause, FPI_ERROR_DEADLINE, "time is up");
+}
+
+START_TEST(a_search_stops_midway_and_the_next_is_whole) {
+    start(_i);
+    self.hosting.host.check_stop = stop_in_time;
+    checks_left = 5;
+    ASSERT_FAILS(rig_search(&self, fpi_prints_view(prints, 2), others), FPI_ERROR_DEADLINE,
+                 "is up");
+    checks_left = INT32_MAX;
+    ASSERT_OK(rig_search(&self, fpi_prints_view(prints, 2), others));
+    ck_assert_mem_eq(hits, others, sizeof hits);
+}
+END_TEST
+
 Suite *test_suite(void) {
     const TTest *tests[] = {levels_threads_and_segments_give_one_answer,
                             only_eligible_prints_come_and_the_best_are_among_the_wanted,
                             odd_prints_and_samples_work,
                             damage_is_refused_or_stays_in_bounds,
                             bad_models_and_settings_are_refused,
-                            any_allocation_may_fail};
+                            any_allocation_may_fail,
+                            a_search_stops_midway_and_the_next_is_whole};
     Suite *suite = suite_create("profiles");
     TCase *both = tcase_create("both");
     tcase_add_checked_fixture(both, NULL, stop);

@@ -1,4 +1,5 @@
 /* Scores: against the reference, and unchanged by whatever should not matter. */
+#include "core/error.h"
 #include "reference.h"
 
 #include "print/geometry.h"
@@ -234,6 +235,29 @@ START_TEST(a_short_list_holds_the_best_eligible_prints_and_their_ties) {
 }
 END_TEST
 
+static fpi_status stop_at_the_second_block(const fpi_host *host, fpi_error *cause) {
+    static int checks;
+    (void)host;
+    return ++checks == 2 ? fpi_fail(cause, FPI_ERROR_DEADLINE, "time is up") : FPI_OK;
+}
+
+START_TEST(a_search_stops_between_blocks_and_skips_those_that_are_filtered_out) {
+    static double all[MANY], some[MANY];
+    test_rig rig;
+    rig_enrol(&rig, context_at(NULL, 1), many_prints(), MANY);
+    test_probe probe = probe_of(many_prints()[MANY - 1]);
+    ASSERT_OK(rig_search(&rig, probe, all));
+    rig.hosting.host.check_stop = stop_at_the_second_block;
+    ASSERT_FAILS(rig_search(&rig, probe, some), FPI_ERROR_DEADLINE, "time is up");
+    uint64_t last_only[MANY / 64 + 1] = {[(MANY - 1) / 64] = 1ULL << (MANY - 1) % 64};
+    rig.gallery.eligible = last_only;
+    memset(rig.buffers[0][FPI_BLOCKS_SECTION].data, 0xff, FPI_KEY_GROUPS * sizeof(fpi_key_group));
+    ASSERT_OK(rig_search(&rig, probe, some));
+    ck_assert(some[MANY - 1] == all[MANY - 1] && some[MANY - 1] > 0);
+    rig_stop(&rig);
+}
+END_TEST
+
 START_TEST(the_largest_prints_find_themselves) {
     fpi_print_view prints[] = {random_view(1, FPI_MAX_MINUTIAE, 900), lattice_view(50, 40),
                                random_view(2, FPI_MAX_MINUTIAE, FPI_MAX_COORDINATE)};
@@ -258,5 +282,6 @@ Suite *test_suite(void) {
                     any_turn_is_found_within_the_limit_and_none_beyond,
                     levels_threads_and_segments_change_no_score,
                     a_short_list_holds_the_best_eligible_prints_and_their_ties,
+                    a_search_stops_between_blocks_and_skips_those_that_are_filtered_out,
                     the_largest_prints_find_themselves);
 }

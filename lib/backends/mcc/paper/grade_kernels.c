@@ -54,6 +54,14 @@ VECTOR_INLINE vi32 grade_lanes(const fpi_mcc_record *query, const digits *query_
     return vi32_choose(matchable, grades, vi32_splat(rules.unmatchable_grade));
 }
 
+VECTOR_INLINE bool may_rise(const uint32_t *prints, uint32_t first, uint32_t end,
+                            const uint16_t *best) {
+    for (size_t lane = 0; lane < LANES32; lane++)
+        if (prints[lane] >= first && prints[lane] < end && best[prints[lane]] < MCC_TOP_GRADE)
+            return true;
+    return false;
+}
+
 static void grade(const fpi_mcc_record *query, fpi_mcc_rules rules, const fpi_mcc_block *blocks,
                   fpi_posting_run run, uint32_t first, uint32_t end, uint16_t *best) {
     digits query_counts[MCC_SECTION_WORDS];
@@ -71,6 +79,8 @@ static void grade(const fpi_mcc_record *query, fpi_mcc_rules rules, const fpi_mc
                                                             (run.end - 1) / MCC_BLOCK));
         for (size_t byte = 0; byte < share * LANES32; byte += CACHE_LINE)
             __builtin_prefetch(ahead + lane * share + byte);
+        if (!may_rise(block->print + lane, first, end, best))
+            continue;
         int32_t grades[LANES32];
         vi32_store(grades, grade_lanes(query, query_counts, rules, block, lane));
         for (size_t i = FPI_MAX(start, run.first); i < FPI_MIN(start + LANES32, run.end); i++) {

@@ -20,7 +20,8 @@ enum {
     MCC_BLOCK = 16,
     MCC_BUCKET_DIRECTIONS = 16,
     /* A grade is 1 + similarity * MCC_GRADE_STEPS, rounded. 0 means not listed. */
-    MCC_GRADE_STEPS = 65534
+    MCC_GRADE_STEPS = 65534,
+    MCC_TOP_GRADE = MCC_GRADE_STEPS + 1
 };
 
 typedef struct fpi_mcc_record {

@@ -1,9 +1,9 @@
 /* Retrieval and the Borda vote (the paper's Algorithms 2 and 3). */
 #include "backends/mcc/paper/paper.h"
 
+#include "backends/eligible.h"
 #include "core/buffer.h"
 #include "core/error.h"
-#include "core/gallery.h"
 #include "print/geometry.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@
 enum {
     ROUND_LISTS = 32, /* query cylinders whose lists are held at once */
     TILE_PRINTS = 8192,
-    GRADES = MCC_GRADE_STEPS + 2,
+    GRADES = MCC_TOP_GRADE + 1,
     DIRECTION_NOISE = 15 /* degrees by which mated minutiae may differ beyond the rotation */
 };
 
@@ -44,6 +44,7 @@ typedef struct search {
     fpi_buffer grades; /* [list][slot]: each print's best */
     fpi_buffer totals; /* [slot]: half points */
     fpi_buffer hits;
+    fpi_failure failure;
 } search;
 
 fpi_status fpi_mcc_paper_prepare(const fpi_host *host, const void *opaque, const fpi_probe *probe,
@@ -118,15 +119,32 @@ static void grade_key(const search *self, const fpi_mcc_record *query, tile part
             ->grade(query, self->rules, blocks, run, part.first, part.end, best);
 }
 
+static void grade_ineligible(const fpi_gallery *gallery, tile part, uint16_t grade,
+                             uint16_t *best) {
+    for (uint32_t print = part.first; gallery->eligible && print < part.end; print++)
+        best[print] =
+            fpi_is_eligible(gallery, part.segment->first_slot + print) ? best[print] : grade;
+}
+
 static void grade_tile(void *argument, size_t item, uint32_t worker) {
     (void)worker;
-    const search *self = argument;
+    search *self = argument;
+    fpi_error stopped;
+    if (self->host->check_stop(self->host, &stopped) != FPI_OK) {
+        fpi_failure_record(&self->failure, &stopped);
+        return;
+    }
     size_t number = item % self->list_count;
     const list *chosen = (const list *)self->lists.data + number;
     tile part = ((const tile *)self->tiles.data)[item / self->list_count];
     const fpi_segment *segment = part.segment;
     uint16_t *best = grades_of(self, number) + segment->first_slot;
     memset(best + part.first, 0, (part.end - part.first) * sizeof *best);
+    if (!fpi_any_eligible(self->gallery, segment->first_slot + part.first,
+                          segment->first_slot + part.end))
+        return;
+    /* The kernel passes over prints whose grade cannot rise. */
+    grade_ineligible(self->gallery, part, MCC_TOP_GRADE, best);
     /* Codes beyond the direction limit need not be read, unless they are listed all the same. */
     const fpi_mcc_record *query = self->round + number;
     fpi_direction_range near = fpi_directions_near(
@@ -138,11 +156,7 @@ static void grade_tile(void *argument, size_t item, uint32_t worker) {
                       chosen->buckets[i] * MCC_BUCKET_DIRECTIONS +
                           direction % MCC_BUCKET_DIRECTIONS,
                       best);
-    for (uint32_t print = part.first; self->gallery->eligible && print < part.end; print++) {
-        uint32_t slot = segment->first_slot + print;
-        if (!fpi_is_eligible(self->gallery, slot))
-            best[print] = 0;
-    }
+    grade_ineligible(self->gallery, part, 0, best);
 }
 
 /*
@@ -241,6 +255,7 @@ fpi_status fpi_mcc_paper_search(const fpi_host *host, const void *model, void *q
     self->host = host;
     self->clusters = ((const fpi_mcc_model *)model)->clusters;
     self->gallery = gallery;
+    self->failure.failed = false;
     FPI_TRY(survey_gallery(self, error));
     FPI_TRY(make_room(self, error));
     size_t tile_count = self->tiles.size / sizeof(tile);
@@ -249,6 +264,7 @@ fpi_status fpi_mcc_paper_search(const fpi_host *host, const void *model, void *q
         self->list_count = FPI_MIN(self->record_count - first, (uint32_t)ROUND_LISTS);
         host->parallel_for(host, self->list_count, choose_buckets, self);
         host->parallel_for(host, tile_count * self->list_count, grade_tile, self);
+        FPI_TRY(fpi_failure_report(&self->failure, error));
         host->parallel_for(host, self->list_count, rank_list, self);
         host->parallel_for(host, tile_count, add_votes, self);
         FPI_TRY(

@@ -1,7 +1,10 @@
 /* Turns a plan's visits into votes. */
 #include "backends/mcc/tuned/tuned.h"
 
+#include "core/error.h"
+
 typedef struct search {
+    const fpi_host *host;
     fpi_mcc_plan plan;
     const fpi_mcc_scan_kernels *kernels;
     fpi_mcc_scan *scans; /* one for each worker */
@@ -38,7 +41,7 @@ static void vote_on_keys(const search *self, const fpi_segment *segment, fpi_mcc
 static void vote(void *argument, const fpi_segment *segment, size_t first, size_t end,
                  fpi_ballot *ballot, uint32_t worker) {
     const search *self = argument;
-    for (size_t i = first; i < end; i++) {
+    for (size_t i = first; i < end && self->host->check_stop(self->host, NULL) == FPI_OK; i++) {
         fpi_mcc_visit visit = ((const fpi_mcc_visit *)self->plan.visits.data)[i];
         uint16_t angle = ((const fpi_mcc_asker *)self->plan.askers.data)[visit.asker].angle;
         fpi_direction_range near = fpi_directions_near(MCC_DIRECTIONS, angle, self->plan.most_turn);
@@ -55,13 +58,15 @@ fpi_status fpi_mcc_tuned_search(const fpi_host *host, const void *model, void *q
                                 size_t *hit_count, fpi_error *error) {
     (void)model;
     search *self = query;
+    self->host = host;
     fpi_poll poll = {self->plan.visits.size / sizeof(fpi_mcc_visit),
                      vote,
                      self,
                      self->plan.shift_tolerance,
                      self->plan.turn_tolerance,
-                     0.12};
-    return fpi_votes_collect(host, &self->box, &poll, gallery, wanted, hits, hit_count, error);
+                     MCC_NATS_PER_WEIGHT};
+    FPI_TRY(fpi_votes_collect(host, &self->box, &poll, gallery, wanted, hits, hit_count, error));
+    return host->check_stop(host, error); /* a stop lasts, so a poll that was cut short ends here */
 }
 
 void fpi_mcc_tuned_release_query(const fpi_host *host, void *query) {

@@ -2,9 +2,9 @@
  */
 #include "backends/triplet/paper/search.h"
 
+#include "backends/eligible.h"
 #include "backends/triplet/paper/graph.h"
 #include "core/error.h"
-#include "core/gallery.h"
 #include "print/geometry.h"
 
 enum {
@@ -105,6 +105,21 @@ static size_t collect_matches(const search_job *job, const searcher *self) {
     return (size_t)(end - found);
 }
 
+static size_t keep_eligible(const fpi_gallery *gallery, uint32_t first_slot, const searcher *self,
+                            size_t count) {
+    if (!gallery->eligible)
+        return count;
+    uint64_t *found = self->found.data;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        /* A damaged posting may name a print beyond the block's last. */
+        uint32_t print = FPI_MIN(fpi_posting_print(found[i]), self->block.print_count - 1);
+        found[kept] = found[i];
+        kept += fpi_is_eligible(gallery, first_slot + print);
+    }
+    return kept;
+}
+
 /* A counting sort. Returns the most matches that one print has. */
 static uint32_t group_by_print(searcher *self, size_t count) {
     const uint64_t *found = self->found.data;
@@ -155,11 +170,10 @@ static void compare_sides(searcher *self, size_t total, uint32_t *const tuples[3
     }
 }
 
-static void score_prints(const search_job *job, searcher *self, uint32_t first_slot,
-                         uint32_t *const tuples[3]) {
+static void score_prints(searcher *self, uint32_t first_slot, uint32_t *const tuples[3]) {
     for (uint32_t number = 0; number < self->block.print_count; number++) {
         uint32_t start = number ? self->print_ends[number - 1] : 0, slot = first_slot + number;
-        if (start == self->print_ends[number] || !fpi_is_eligible(job->gallery, slot))
+        if (start == self->print_ends[number])
             continue;
         fpi_matched_print print = {
             .matches = (const uint64_t *)self->matches.data + start,
@@ -200,14 +214,19 @@ static fpi_status search_block(const search_job *job, searcher *self, const fpi_
                                uint32_t number, fpi_error *error) {
     const fpi_host *host = job->host;
     const fpi_triplets *set = &job->query->set;
+    uint32_t first_slot = segment->first_slot + number * FPI_BLOCK_PRINTS;
+    FPI_TRY(host->check_stop(host, error));
     FPI_TRY(fpi_block_open(segment, number, &self->block, error));
+    if (!fpi_any_eligible(job->gallery, first_slot, first_slot + self->block.print_count))
+        return FPI_OK;
     FPI_TRY(fpi_buffer_reserve(host, &self->ranges, set->count * sizeof(posting_range), error));
     size_t postings;
     if (!look_up_keys(set, &self->block, self->ranges.data, &postings))
         return fpi_block_damaged(number, "directory", error);
     FPI_TRY(fpi_buffer_reserve(host, &self->found,
                                3 * (postings + FPI_TRIANGLE_LANES) * sizeof(uint32_t), error));
-    size_t count = collect_matches(job, self), stride = count + FPI_TRIANGLE_LANES;
+    size_t count = keep_eligible(job->gallery, first_slot, self, collect_matches(job, self));
+    size_t stride = count + FPI_TRIANGLE_LANES;
     FPI_TRY(fpi_buffer_reserve(host, &self->matches, count * sizeof(uint64_t), error));
     FPI_TRY(fpi_graph_reserve(host, &self->graph, group_by_print(self, count), error));
     FPI_TRY(fpi_buffer_reserve(host, &self->hits,
@@ -217,7 +236,7 @@ static fpi_status search_block(const search_job *job, searcher *self, const fpi_
             FPI_MIN(self->block.prints[print].first_point, self->block.entry.point_count);
     uint32_t *room = self->found.data, *const tuples[3] = {room, room + stride, room + 2 * stride};
     compare_sides(self, count, tuples);
-    score_prints(job, self, segment->first_slot + number * FPI_BLOCK_PRINTS, tuples);
+    score_prints(self, first_slot, tuples);
     return drop_worst_hits(job, self, error);
 }
 
