@@ -1,2 +1,3 @@
 subdir('simulate')
 subdir('cli')
+subdir('plugin')

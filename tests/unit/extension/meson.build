@@ -6,6 +6,7 @@ endforeach
 
 unit_tests += {
   'plugin_loading': files('test_loading.c'),
+  'plugin_lsh': lsh_sources + files('test_lsh.c', '../triplet/harness.c'),
   'features': files('test_features.c', '../mcc/reference.c', '../triplet/harness.c',
                     '../triplet/reference.c'),
 }

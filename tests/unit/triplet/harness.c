@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-static const fpi_backend *const backend = &fpi_triplet_paper_backend;
-
 typedef struct view_source {
     fpi_print_source source;
     const fpi_print_view *prints;
@@ -44,6 +42,7 @@ static memory_sink sink_into(const test_rig *rig, fpi_buffer *sections) {
 
 void rig_start(test_rig *rig, fpi_context *context) {
     *rig = (test_rig){.context = context,
+                      .backend = &fpi_triplet_paper_backend,
                       .host = &rig->hosting.host,
                       .gallery = {.size = sizeof(fpi_gallery), .segments = rig->segments}};
     fpi_hosting_init(&rig->hosting, context, NULL, "testing");
@@ -56,9 +55,10 @@ fpi_status rig_train(test_rig *rig, const fpi_setting *settings, uint32_t settin
     memory_sink sink = sink_into(rig, &bytes);
     void *model = NULL;
     fpi_status status =
-        backend->train(rig->host, settings, setting_count, &source.source, &sink.sink, &error);
+        rig->backend->train(rig->host, settings, setting_count, &source.source, &sink.sink, &error);
     if (status == FPI_OK)
-        status = backend->load(rig->host, (fpi_section){bytes.data, bytes.size}, &model, &error);
+        status =
+            rig->backend->load(rig->host, (fpi_section){bytes.data, bytes.size}, &model, &error);
     rig->model = model;
     fpi_buffer_release(rig->host, &bytes);
     return status;
@@ -68,14 +68,15 @@ fpi_status rig_add_segment(test_rig *rig, const fpi_print_view *prints, uint32_t
     uint32_t number = rig->gallery.segment_count++;
     view_source source = source_of(prints, count);
     memory_sink sink = sink_into(rig, rig->buffers[number]);
-    FPI_TRY(backend->build(rig->host, rig->model, &source.source, &sink.sink, &error));
-    for (int i = 0; i < FPI_TRIPLET_SECTIONS; i++)
+    FPI_TRY(rig->backend->build(rig->host, rig->model, &source.source, &sink.sink, &error));
+    uint32_t section_count = (uint32_t)(sink.section - rig->buffers[number]) + 1;
+    for (uint32_t i = 0; i < section_count; i++)
         rig->sections[number][i] =
             (fpi_section){rig->buffers[number][i].data, rig->buffers[number][i].size};
     rig->segments[number] =
-        (fpi_segment){rig->gallery.slot_count, count, FPI_TRIPLET_SECTIONS, rig->sections[number]};
+        (fpi_segment){rig->gallery.slot_count, count, section_count, rig->sections[number]};
     rig->gallery.slot_count += count;
-    return backend->validate(rig->host, rig->model, &rig->segments[number], 1, &error);
+    return rig->backend->validate(rig->host, rig->model, &rig->segments[number], 1, &error);
 }
 
 void rig_enrol(test_rig *rig, fpi_context *context, const fpi_print_view *prints, uint32_t count) {
@@ -85,14 +86,14 @@ void rig_enrol(test_rig *rig, fpi_context *context, const fpi_print_view *prints
 }
 
 fpi_status rig_search(test_rig *rig, test_probe probe, double *scores) {
-    fpi_probe given = {sizeof given, probe.latent, probe.rotation, FPI_EFFORT_BALANCED,
-                       &probe.print, 0};
+    fpi_probe given = {sizeof given,        probe.latent, probe.rotation,
+                       FPI_EFFORT_BALANCED, &probe.print, 0};
     const fpi_hit *hits;
     size_t count;
     memset(scores, 0, rig->gallery.slot_count * sizeof *scores);
-    FPI_TRY(backend->prepare(rig->host, rig->model, &given, &rig->query, &error));
-    FPI_TRY(backend->search(rig->host, rig->model, rig->query, &rig->gallery,
-                            probe.wanted ? probe.wanted : UINT32_MAX, &hits, &count, &error));
+    FPI_TRY(rig->backend->prepare(rig->host, rig->model, &given, &rig->query, &error));
+    FPI_TRY(rig->backend->search(rig->host, rig->model, rig->query, &rig->gallery,
+                                 probe.wanted ? probe.wanted : UINT32_MAX, &hits, &count, &error));
     for (const fpi_hit *hit = hits; count--; hit++) {
         if (hit->slot >= rig->gallery.slot_count || scores[hit->slot] != 0 || !(hit->score > 0))
             ck_abort_msg("slot %u is out of range, repeated or without a score", hit->slot);
@@ -102,10 +103,10 @@ fpi_status rig_search(test_rig *rig, test_probe probe, double *scores) {
 }
 
 void rig_stop(test_rig *rig) {
-    backend->release_query(rig->host, rig->query);
-    backend->unload(rig->host, rig->model);
+    rig->backend->release_query(rig->host, rig->query);
+    rig->backend->unload(rig->host, rig->model);
     for (int number = 0; number < MOST_SEGMENTS; number++)
-        for (int i = 0; i < FPI_TRIPLET_SECTIONS; i++)
+        for (int i = 0; i < FPI_MAX_SECTIONS; i++)
             fpi_buffer_release(rig->host, &rig->buffers[number][i]);
     fpi_context_release(rig->context);
 }

@@ -10,11 +10,12 @@ enum { MOST_SEGMENTS = 8 };
 
 typedef struct test_rig {
     fpi_context *context;
+    const fpi_backend *backend; /* the triplet paper's, unless a test puts another here */
     fpi_hosting hosting;
     const fpi_host *host;
     fpi_triplet_model *model;
-    fpi_buffer buffers[MOST_SEGMENTS][FPI_TRIPLET_SECTIONS];
-    fpi_section sections[MOST_SEGMENTS][FPI_TRIPLET_SECTIONS];
+    fpi_buffer buffers[MOST_SEGMENTS][FPI_MAX_SECTIONS];
+    fpi_section sections[MOST_SEGMENTS][FPI_MAX_SECTIONS];
     fpi_segment segments[MOST_SEGMENTS];
     fpi_gallery gallery;
     void *query;
