@@ -1,0 +1,179 @@
+"""The answers to searches and comparisons."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Iterator, NamedTuple, Sequence, overload
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ._control import Control
+from ._convert import copied, decoded, lent, unsigned
+from ._handle import Handle, create
+from ._library import lib
+from .constants import MINUTIA_PAIR, SUBJECT_NONE, Decision, Flag, MatchKey, StatisticKey, Status
+from .context import PLAIN, Context, chosen
+from .options import CompareOptions
+from .prints import Print, Prints, checked
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Candidate(NamedTuple):
+    id: int
+    score: float
+    rate: float  # the estimated chance that some stranger scores as high
+    flags: Flag
+    subject: int | None
+    finger: int
+    tags: int
+    label: str
+
+
+class Statistics(NamedTuple):
+    eligible: int
+    shortlisted: int
+    followed: int
+    compared: int
+    nanoseconds: int
+    sequence: int
+    probes: int
+
+
+class Match(NamedTuple):
+    """Two prints, compared.
+
+    The probe fits the candidate once it is mirrored (x to -x) if the flags say so, turned
+    counter-clockwise about the origin by `rotation` degrees, and moved by `shift`.
+    """
+
+    score: float
+    rate: float  # the estimated chance that one stranger scores as high
+    flags: Flag
+    decision: Decision
+    rotation: float
+    shift: tuple[float, float]
+    pairs: NDArray[np.uint32]  # rows of a minutia's place in the probe and in the candidate
+    probe: Print
+    candidate: Print
+
+
+def _match(function: Any, *arguments: Any, **run: Any) -> Match:
+    pointer = create(lib.match_release, function, *arguments, **run)
+    score, rate, flags, decision, rotation, x, y = [lib.match_get(pointer, k) for k in MatchKey]
+    pairs = lent(lib.match_pairs, MINUTIA_PAIR, pointer).view(np.uint32).reshape(-1, 2)
+    prints = Prints._copy(lib.match_prints(pointer), (0, 1))
+    verdict = Flag(int(flags)), Decision(int(decision))
+    return Match(score, rate, *verdict, rotation, (x, y), pairs, prints[0], prints[1])
+
+
+class Results(Handle, Sequence[Candidate]):
+    """The candidates of one search, best first. The arrays are read-only copies."""
+
+    @property
+    def ids(self) -> NDArray[np.uint64]:
+        return self._column(lib.results_ids, np.uint64)
+
+    @property
+    def scores(self) -> NDArray[np.float64]:
+        return self._column(lib.results_scores, np.float64)
+
+    @property
+    def rates(self) -> NDArray[np.float64]:
+        return self._column(lib.results_rates, np.float64)
+
+    @property
+    def flags(self) -> NDArray[np.uint32]:
+        return self._column(lib.results_flags, np.uint32)
+
+    @property
+    def subjects(self) -> NDArray[np.uint64]:
+        """SUBJECT_NONE stands where there is none."""
+        return self._column(lib.results_subjects, np.uint64)
+
+    @property
+    def fingers(self) -> NDArray[np.uint8]:
+        return self._column(lib.results_fingers, np.uint8)
+
+    @property
+    def tags(self) -> NDArray[np.uint64]:
+        return self._column(lib.results_tags, np.uint64)
+
+    @property
+    def labels(self) -> list[str]:
+        pointer = self._held()
+        return [decoded(lib.results_label(pointer, place)) for place in range(len(self))]
+
+    @property
+    def status(self) -> Status:
+        """OK, or UNSEARCHABLE for a probe of a batch that could not be searched."""
+        return Status(lib.results_status(self._held()))
+
+    @property
+    def reason(self) -> str | None:
+        """Why the search did not run, if it did not."""
+        text = lib.results_reason(self._held())
+        return None if text is None else decoded(text)
+
+    @property
+    def decision(self) -> Decision:
+        return Decision(lib.results_decision(self._held()))
+
+    @property
+    def statistics(self) -> Statistics:
+        return Statistics(*(lib.results_statistic(self._held(), key) for key in StatisticKey))
+
+    def explain(self, place: int = 0, probe: int = 0) -> Match:
+        """How the candidate at `place` matches the probe, or that `probe` of a subject's."""
+        places = unsigned(place, "place"), unsigned(probe, "probe")
+        return _match(lib.results_explain, self._held(), *places)
+
+    def __len__(self) -> int:
+        return int(lib.results_count(self._held()))
+
+    def __iter__(self) -> Iterator[Candidate]:
+        return iter(self._candidates())
+
+    @overload
+    def __getitem__(self, place: int) -> Candidate: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Candidate]: ...
+    def __getitem__(self, place: int | slice) -> Candidate | list[Candidate]:
+        return self._candidates()[place]
+
+    def __repr__(self) -> str:
+        if self.closed:
+            return "<closed Results>"
+        return f"<Results: {self.reason or f'{len(self)} candidates, {self.decision.text}'}>"
+
+    def _column(self, function: Any, dtype: DTypeLike) -> NDArray[Any]:
+        pointer = self._held()
+        return copied(function(pointer), lib.results_count(pointer), dtype)
+
+    _listed: list[Candidate] | None = None
+
+    def _candidates(self) -> list[Candidate]:
+        self._held()
+        if self._listed is None:
+            ranking = self.ids.tolist(), self.scores.tolist(), self.rates.tolist()
+            flags = map(Flag, self.flags.tolist())
+            subjects = [None if s == SUBJECT_NONE else s for s in self.subjects.tolist()]
+            others = self.fingers.tolist(), self.tags.tolist(), self.labels
+            self._listed = list(map(Candidate._make, zip(*ranking, flags, subjects, *others)))
+        return self._listed
+
+
+def compare(
+    probe: Print,
+    candidate: Print,
+    *,
+    context: Context | None = None,
+    **options: Unpack[CompareOptions],
+) -> Match:
+    """Compares two prints, as a search would."""
+    control = Control(options, CompareOptions)
+    home = PLAIN if context is None else chosen(context)
+    with checked(probe)._prints._reading() as one, checked(candidate)._prints._reading() as other:
+        pair = one, probe._number, other, candidate._number
+        return _match(lib.compare, home, *pair, control.options, run=control.run)

@@ -1,0 +1,157 @@
+"""Reading and writing template files."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import os
+import warnings
+from typing import TYPE_CHECKING, Iterable, Iterator, Union
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._control import Control
+from ._convert import Path, copied, decoded, encoded, file_name, unsigned
+from ._handle import Exclusive, Transaction, call, create, table
+from ._library import lib
+from .context import PLAIN
+from .options import ReadOptions, native
+from .prints import Print, Prints, listed
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+BATCH = 4096
+
+Source = Union[Path, Iterable[Path], bytes, bytearray, memoryview]
+
+
+class InputWarning(UserWarning):
+    """A reader left something out or mended it, such as a palm."""
+
+
+class Reader(Exclusive):
+    """Reads files, pipes, folders or bytes in constant memory. Iterating gives batches of prints.
+
+    `manifest` is a CSV or TSV file of ids, subjects and the like; without `source`, the files
+    that it names are read. `name` is what errors call bytes.
+    """
+
+    def __init__(
+        self,
+        source: Source = (),
+        *,
+        manifest: Path | None = None,
+        name: str | None = None,
+        **options: Unpack[ReadOptions],
+    ) -> None:
+        self._control = control = Control(options, ReadOptions)
+        arguments: tuple[object, ...]
+        if isinstance(source, (bytes, bytearray, memoryview)):
+            if manifest is not None:
+                raise TypeError("a manifest goes with files, not with bytes")
+            self._bytes = bytes(source)
+            title = None if name is None else encoded(name)
+            arguments = (lib.reader_open_buffer, PLAIN, self._bytes, len(self._bytes), title)
+        else:
+            paths = [source] if isinstance(source, (str, os.PathLike)) else list(source)
+            names = (ctypes.c_char_p * len(paths))(*map(file_name, paths))
+            listing = None if manifest is None else file_name(manifest)
+            arguments = (lib.reader_open_many, PLAIN, names, len(paths), listing)
+        self._own(create(lib.reader_release, *arguments, control.options, run=control.run))
+
+    def read(self, count: int | None = None) -> Prints:
+        """The next `count` prints, or fewer at the end; by default, all that are left."""
+        left = 2**64 if count is None else unsigned(count, "count")
+        prints = Prints()
+        with self._alone() as pointer:
+            while left:
+                most, before = min(left, BATCH), len(prints)
+                try:
+                    self._control.run(lib.reader_read, pointer, prints._held(), most)
+                except BaseException:
+                    self.close()  # reading on would pass over the prints that are lost here
+                    raise
+                notes = (lib.reader_note(pointer, number) for number in itertools.count())
+                for note in itertools.takewhile(bool, notes):
+                    warnings.warn(decoded(note), InputWarning, stacklevel=2)
+                left = left - most if len(prints) - before == most else 0
+        return prints
+
+    def __iter__(self) -> Iterator[Prints]:
+        while batch := self.read(BATCH):
+            yield batch
+
+    @property
+    def offset(self) -> int:
+        """How many bytes have been read."""
+        with self._alone() as pointer:
+            return int(lib.reader_offset(pointer))
+
+    @property
+    def size(self) -> int:
+        """How many bytes the inputs hold, or 0 if one is a pipe."""
+        with self._alone() as pointer:
+            return int(lib.reader_size(pointer))
+
+
+class Exporter(Transaction):
+    """Writes prints as `iso-2005` (the default), `ansi-2004` or `tsv`.
+
+    The file appears on `commit()`, with mode 0600. Without a path, `take()` gives the bytes.
+    """
+
+    def __init__(
+        self, path: Path | None = None, *, format: str | None = None, replace: bool = False
+    ) -> None:
+        name = None if path is None else file_name(path)
+        options = native({"format": format, "replace": replace})
+        self._own(create(lib.exporter_release, lib.exporter_create, PLAIN, name, options))
+
+    def add(self, prints: Print | Iterable[Print]) -> None:
+        with listed(prints)._reading() as source, self._changing() as pointer:
+            call(lib.exporter_add, pointer, source)
+
+    def take(self) -> bytes:
+        """The bytes written since the last take."""
+        size = ctypes.c_size_t()
+        with self._alone() as pointer:
+            return copied(lib.exporter_take(pointer, ctypes.byref(size)), size.value, "B").tobytes()
+
+    def commit(self) -> None:
+        with self._changing() as pointer:
+            call(lib.exporter_commit, pointer)
+            self.close()
+
+
+def read(
+    source: Source = (),
+    *,
+    manifest: Path | None = None,
+    name: str | None = None,
+    **options: Unpack[ReadOptions],
+) -> Prints:
+    """All the prints that a Reader with these arguments gives."""
+    with Reader(source, manifest=manifest, name=name, **options) as reader:
+        return reader.read()
+
+
+def write(
+    path: Path, prints: Print | Iterable[Print], *, format: str | None = None, replace: bool = False
+) -> None:
+    """Writes a template file, whole or not at all."""
+    with Exporter(path, format=format, replace=replace) as exporter:
+        exporter.add(prints)
+
+
+def to_bytes(prints: Print | Iterable[Print], *, format: str | None = None) -> bytes:
+    """What `write` would put in a file."""
+    with Exporter(format=format) as exporter:
+        exporter.add(prints)
+        return exporter.take()
+
+
+def read_mates(path: Path) -> NDArray[np.uint64]:
+    """Rows of a query's number and a true mate's id, from a CSV or TSV file."""
+    return table(lib.mates_load, PLAIN, file_name(path))
