@@ -25,6 +25,9 @@ install_headers(public_headers)
 
 subdir('lib')
 subdir('examples')
+if get_option('wheel')
+  subdir('bindings/python')
+endif
 subdir('tests/bench')
 if get_option('tests')
   subdir('tests')

@@ -135,7 +135,8 @@ class NoMinutiaeError(Error, ValueError):
     status = Status.NO_MINUTIAE
 
 
-BY_STATUS = {kind.status: kind for kind in (*Error.__subclasses__(), NoSpaceError, ExistsError)}
+_KINDS: list[type[Error]] = [*Error.__subclasses__(), NoSpaceError, ExistsError]
+BY_STATUS = {kind.status: kind for kind in _KINDS}
 BY_ERRNO = {errno.ENOENT: MissingFileError, errno.EACCES: AccessError, errno.EPERM: AccessError}
 
 

@@ -43,6 +43,8 @@ class Info(NamedTuple):
 class Index(Handle):
     """A mapped index file, whose searches see its latest commit. Threads may share one."""
 
+    _idle: list[Pointer]  # queries, kept for their working memory
+
     def __init__(self, path: Path, *, context: Context | None = None) -> None:
         self._own(create(lib.index_release, lib.index_open, chosen(context), file_name(path)))
 
@@ -215,7 +217,7 @@ class Index(Handle):
         self._idle = []
 
     def _own(self, pointer: Pointer) -> None:
-        self._idle: list[Pointer] = []  # queries, kept for their working memory
+        self._idle = []
         super()._own(pointer)
 
 

@@ -37,7 +37,9 @@ class Writer(Transaction):
     def __init__(
         self, path: Path, *, context: Context | None = None, **options: Unpack[WriteOptions]
     ) -> None:
-        self._start(Control(options, WriteOptions), lib.writer_open, chosen(context), file_name(path))
+        self._start(
+            Control(options, WriteOptions), lib.writer_open, chosen(context), file_name(path)
+        )
 
     @classmethod
     def create(
