@@ -4,7 +4,7 @@
 #include "core/control.h"
 #include "core/error.h"
 #include "core/maths.h"
-#include "core/options.h"
+#include "formats/format.h"
 #include "formats/text/words.h"
 #include "print/prints.h"
 
@@ -75,13 +75,13 @@ static bool parse_parts(const char *name, double scale, fpi_convention *conventi
                        fabs(convention->angle_origin) <= 360));
 }
 
-fpi_status fpi_convention_parse(const char *name, double resolution, fpi_convention *convention,
+fpi_status fpi_convention_parse(const char *name, double scale, fpi_convention *convention,
                                 fpi_error *error) {
     const char *meaning = name;
     for (size_t i = 0; i < FPI_LENGTH(NAMED); i++)
         meaning = fpi_is_named(name, NAMED[i].names) ? NAMED[i].meaning : meaning;
     *convention = (fpi_convention){0};
-    if (parse_parts(meaning, resolution > 0 ? 500 / resolution : 1, convention))
+    if (parse_parts(meaning, scale, convention))
         return FPI_OK;
     return fpi_fail(error, FPI_ERROR_ARGUMENT,
                     "the convention \"%s\" is none of iso, nbis, nbis-m1 or ORIGIN,UNIT,SENSE, "
@@ -110,8 +110,8 @@ static double quality_scale(const double *qualities, size_t columns, size_t coun
     return fractional ? 100 : 1;
 }
 
-static inline fpi_status check_row(const fpi_convention *convention, const double *row,
-                                   size_t columns, fpi_error *error) {
+inline fpi_status fpi_convention_check(const fpi_convention *convention, const double *row,
+                                       size_t columns, fpi_error *error) {
     if (!isfinite(row[FPI_ROW_X]) || !isfinite(row[FPI_ROW_Y]) || !isfinite(row[FPI_ROW_ANGLE]))
         return fpi_fail(error, FPI_ERROR_ARGUMENT, "x, y or the angle is not a number");
     if (fabs(row[FPI_ROW_ANGLE]) >= convention->angle_bound)
@@ -142,7 +142,7 @@ fpi_status fpi_convention_append(fpi_convention *convention, const double *rows,
     double scale = has_quality ? quality_scale(rows + FPI_ROW_QUALITY, columns, count) : 0;
     fpi_minutia minutiae[FPI_MAX_MINUTIAE];
     for (size_t i = 0; i < count; i++, rows += columns) {
-        fpi_status status = check_row(convention, rows, columns, error);
+        fpi_status status = fpi_convention_check(convention, rows, columns, error);
         if (status != FPI_OK) {
             fpi_error_prefix(error, "minutia %zu", i);
             return status;
@@ -172,8 +172,8 @@ fpi_status fpi_prints_append_rows(fpi_prints *prints, const double *rows, uint32
                         "rows need a convention, such as iso, nbis or nbis-m1: a wrong guess "
                         "would mirror the prints");
     fpi_convention convention;
-    FPI_TRY(fpi_convention_parse(
-        options->convention, (double)options->numbers[FPI_OPTION_RESOLUTION], &convention, error));
+    FPI_TRY(
+        fpi_convention_parse(options->convention, fpi_scale_at(options, 0), &convention, error));
     fpi_control control = fpi_control_start(options);
     size_t before = fpi_prints_count(prints);
     fpi_status status = FPI_OK;

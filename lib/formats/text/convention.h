@@ -17,8 +17,11 @@ typedef struct fpi_convention {
 /* The columns of a row of numbers. The last two are optional. */
 enum { FPI_ROW_X, FPI_ROW_Y, FPI_ROW_ANGLE, FPI_ROW_QUALITY, FPI_ROW_TYPE, FPI_ROW_COLUMNS };
 
-/* A `resolution` of 0 is 500 dpi. */
-fpi_status fpi_convention_parse(const char *name, double resolution, fpi_convention *convention,
+/* `scale` is pixels at 500 dpi for one of the source's. */
+fpi_status fpi_convention_parse(const char *name, double scale, fpi_convention *convention,
+                                fpi_error *error);
+
+fpi_status fpi_convention_check(const fpi_convention *convention, const double *row, size_t columns,
                                 fpi_error *error);
 
 /* Appends one print, and moves the origin of a flipped axis to the print's far edge. */

@@ -82,14 +82,15 @@ static bool is_zero_fraction(const char *text) {
 const char *fpi_parse_whole(const char *text, uint64_t *value) {
     static const char rounded[] = "is not exact, as a spreadsheet or a data frame has rounded it; "
                                   "export it again with the column as text";
-    text += *text == '\''; /* a spreadsheet's mark for text */
+    bool marked = *text == '\''; /* as text, for a spreadsheet */
+    text += marked;
     unsigned base = text[0] == '0' && (text[1] | ' ') == 'x' ? 16 : 10;
     const char *first = base == 16 ? text + 2 : text, *rest = first;
     for (*value = 0; fpi_digit_value(*rest) < base; rest++)
         if (__builtin_mul_overflow(*value, base, value) ||
             __builtin_add_overflow(*value, fpi_digit_value(*rest), value))
             return "is not below 2^64";
-    if (rest > first && !*rest)
+    if (rest > first && !rest[marked && *rest == '\''])
         return NULL;
     if (rest > first && is_zero_fraction(rest))
         return *value >> 53 ? rounded : NULL;

@@ -1,0 +1,126 @@
+#include "formats/text/cells.h"
+
+#include "core/error.h"
+
+#include <string.h>
+
+typedef struct splitter {
+    const fpi_host *host;
+    fpi_cells *cells;
+    const char *at;
+    char separator;
+    fpi_lines *more;
+} splitter;
+
+static bool is_separator(const splitter *split, char letter) {
+    return letter == split->separator || (letter == '\t' && split->separator == FPI_BLANKS);
+}
+
+/* Blanks, form feeds and the end mark of DOS. */
+static bool is_margin(char letter) {
+    return letter == ' ' || letter == '\t' || letter == '\f' || letter == '\x1a';
+}
+
+static bool is_hard_space(const char *text) {
+    return text[0] == '\xc2' && text[1] == '\xa0';
+}
+
+static const char *past_margin(const splitter *split, const char *text) {
+    while (is_margin(*text) && (*text != split->separator || *text == FPI_BLANKS))
+        text++;
+    return text;
+}
+
+static fpi_status keep(splitter *split, const char *text, size_t length, fpi_error *error) {
+    return fpi_buffer_append(split->host, &split->cells->text, text, length, error);
+}
+
+static fpi_status take_plain(splitter *split, fpi_error *error) {
+    const char *start = split->at;
+    while (*split->at && !is_separator(split, *split->at))
+        split->at++;
+    return keep(split, start, (size_t)(split->at - start), error);
+}
+
+static fpi_status run_on(splitter *split, const char **at, fpi_error *error) {
+    FPI_TRY(fpi_lines_next(split->more, error));
+    *at = split->more->line;
+    if (!*at || split->cells->text.size > FPI_LONGEST_LINE)
+        return fpi_fail(error, FPI_ERROR_FORMAT, "a quote opens here and never closes");
+    return keep(split, "\n", 1, error);
+}
+
+/* A cell that only starts with a quotation, as "Red" Smith does, is plain text. */
+static fpi_status take_quoted(splitter *split, const char *at, fpi_error *error) {
+    size_t start = split->cells->text.size;
+    bool ran_on = false;
+    for (;;) {
+        size_t length = strcspn(at, "\"");
+        bool doubled = at[length] && at[length + 1] == '"';
+        FPI_TRY(keep(split, at, length + doubled, error));
+        at += length + (doubled ? 2 : 0);
+        if (doubled)
+            continue;
+        if (*at || !split->more)
+            break;
+        FPI_TRY(run_on(split, &at, error));
+        ran_on = true;
+    }
+    const char *end =
+        !*at || is_separator(split, at[1]) ? at + (*at != 0) : past_margin(split, at + 1);
+    if (*at && (!*end || is_separator(split, *end))) {
+        split->at = end;
+        return FPI_OK;
+    }
+    if (ran_on)
+        return fpi_fail(error, FPI_ERROR_FORMAT, "a quote opens here and never closes");
+    split->cells->text.size = start;
+    return take_plain(split, error);
+}
+
+static fpi_status end_cell(splitter *split, size_t start, fpi_error *error) {
+    fpi_cells *cells = split->cells;
+    FPI_TRY(keep(split, "", 1, error));
+    char *text = cells->text.data;
+    size_t end = cells->text.size - 1;
+    while (is_margin(text[start]) || is_hard_space(text + start))
+        start += is_margin(text[start]) ? 1 : 2;
+    while (end > start &&
+           (is_margin(text[end - 1]) || (end - start > 1 && is_hard_space(text + end - 2))))
+        end -= is_margin(text[end - 1]) ? 1 : 2;
+    text[end] = 0;
+    uint32_t place = (uint32_t)start;
+    FPI_TRY(fpi_buffer_append(split->host, &cells->starts, &place, sizeof place, error));
+    if (end > start)
+        cells->count = cells->starts.size / sizeof place;
+    return FPI_OK;
+}
+
+fpi_status fpi_cells_split(const fpi_host *host, fpi_cells *cells, const char *line, char separator,
+                           fpi_lines *more, fpi_error *error) {
+    splitter split = {host, cells, line, separator, more};
+    cells->text.size = cells->starts.size = cells->count = 0;
+    do {
+        size_t start = cells->text.size;
+        split.at = past_margin(&split, split.at);
+        /* ="007" is how a cell is kept from becoming a number. */
+        const char *quote = split.at + (*split.at == '=');
+        FPI_TRY(*quote == '"' ? take_quoted(&split, quote + 1, error) : take_plain(&split, error));
+        FPI_TRY(end_cell(&split, start, error));
+    } while (*split.at++);
+    return FPI_OK;
+}
+
+fpi_status fpi_cells_copy(const fpi_host *host, fpi_cells *copy, const fpi_cells *cells,
+                          fpi_error *error) {
+    copy->text.size = copy->starts.size = copy->count = 0;
+    FPI_TRY(fpi_buffer_append(host, &copy->text, cells->text.data, cells->text.size, error));
+    FPI_TRY(fpi_buffer_append(host, &copy->starts, cells->starts.data, cells->starts.size, error));
+    copy->count = cells->count;
+    return FPI_OK;
+}
+
+void fpi_cells_release(const fpi_host *host, fpi_cells *cells) {
+    fpi_buffer_release(host, &cells->text);
+    fpi_buffer_release(host, &cells->starts);
+}

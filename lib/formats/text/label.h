@@ -1,0 +1,18 @@
+/*
+ * Labels in cells. One that a spreadsheet would run, convert or break up starts with an apostrophe,
+ * and only then are \xHH escapes read in it.
+ */
+#ifndef FPI_FORMATS_TEXT_LABEL_H
+#define FPI_FORMATS_TEXT_LABEL_H
+
+#include "core/buffer.h"
+
+typedef struct fpi_label {
+    char text[FPI_MAX_LABEL + 1];
+} fpi_label;
+
+fpi_status fpi_label_read(const char *cell, fpi_label *label, fpi_error *error);
+fpi_status fpi_label_write(const fpi_host *host, fpi_buffer *out, const char *label,
+                           fpi_error *error);
+
+#endif
