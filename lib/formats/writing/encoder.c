@@ -1,0 +1,69 @@
+#include "formats/writing/encoder.h"
+
+#include "core/error.h"
+#include "formats/text/words.h"
+#include "formats/writing/records.h"
+#include "formats/writing/tsv.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define NONE ((uint64_t)FPI_SUBJECT_NONE)
+#define NEW ((uint64_t)FPI_SUBJECT_NEW)
+#define SAME ((uint64_t)FPI_SUBJECT_SAME)
+
+fpi_status fpi_encoder_start(fpi_encoder *encoder, const fpi_host *host, const char *format,
+                             fpi_error *error) {
+    *encoder = (fpi_encoder){.host = host, .subject = NONE};
+    if (strcmp(format, "tsv") == 0) {
+        encoder->format = FPI_WRITE_TSV;
+        return fpi_write_header(encoder, error);
+    }
+    if (strcmp(format, "ansi-2004") == 0)
+        encoder->format = FPI_WRITE_ANSI;
+    else if (*format && strcmp(format, "iso-2005") != 0)
+        return fpi_fail(error, FPI_ERROR_ARGUMENT,
+                        "cannot write \"%s\": the formats are iso-2005, ansi-2004 and tsv",
+                        fpi_excerpt_of(format).text);
+    return FPI_OK;
+}
+
+static fpi_status encode(fpi_encoder *encoder, const fpi_prints *prints, size_t number,
+                         fpi_error *error) {
+    uint64_t subject = fpi_prints_get(prints, number, FPI_ATTRIBUTE_SUBJECT);
+    if (subject == SAME && encoder->subject == NONE)
+        subject = NEW; /* the print before is not in this file */
+    bool joins = subject == SAME || (subject < SAME && subject == encoder->subject);
+    encoder->subject = joins ? encoder->subject : subject;
+    if (encoder->format == FPI_WRITE_TSV)
+        return fpi_write_rows(encoder, prints, number, subject, error);
+    if (!joins)
+        FPI_TRY(fpi_write_record(encoder, error));
+    FPI_TRY(fpi_write_view(encoder, prints, number, error));
+    return subject == NONE ? fpi_write_record(encoder, error) : FPI_OK;
+}
+
+fpi_status fpi_encoder_add(fpi_encoder *encoder, const fpi_prints *prints, size_t number,
+                           fpi_error *error) {
+    fpi_status status = FPI_OK;
+    if (!fpi_prints_fault(prints, number))
+        status = encode(encoder, prints, number, error);
+    else if (fpi_prints_get(prints, number, FPI_ATTRIBUTE_SUBJECT) != SAME)
+        encoder->subject = NONE;
+    const char *label = fpi_prints_label(prints, number);
+    if (status != FPI_OK)
+        fpi_error_prefix(error, "print %" PRIu64 "%s%s%s", encoder->number, *label ? " (" : "",
+                         fpi_excerpt_of(label).text, *label ? ")" : "");
+    encoder->number++;
+    return status;
+}
+
+fpi_status fpi_encoder_finish(fpi_encoder *encoder, fpi_error *error) {
+    return fpi_write_record(encoder, error);
+}
+
+void fpi_encoder_release(fpi_encoder *encoder) {
+    fpi_buffer_release(encoder->host, &encoder->out);
+    fpi_buffer_release(encoder->host, &encoder->held);
+    fpi_buffer_release(encoder->host, &encoder->sorting);
+}

@@ -1,0 +1,1 @@
+sources += files('encoder.c', 'records.c', 'tsv.c')
