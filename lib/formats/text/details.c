@@ -109,8 +109,8 @@ static fpi_status set_label(const fpi_first_row *first, fpi_prints *prints, fpi_
                        both ? "_" : "", both ? fpi_first_cell(first, FPI_COLUMN_IMPRESSION) : "");
         cell = joined;
     }
-    fpi_label label;
-    FPI_TRY(fpi_label_read(cell, &label, error));
+    fpi_cell_label label;
+    FPI_TRY(fpi_cell_label_read(cell, &label, error));
     return fpi_prints_set_label(prints, fpi_prints_count(prints) - 1, label.text, error);
 }
 

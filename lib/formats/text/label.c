@@ -13,7 +13,7 @@ static bool is_escape(const char *text) {
            fpi_digit_value(text[3]) < 16 && (text[2] != '0' || text[3] != '0');
 }
 
-fpi_status fpi_label_read(const char *cell, fpi_label *label, fpi_error *error) {
+fpi_status fpi_cell_label_read(const char *cell, fpi_cell_label *label, fpi_error *error) {
     bool escaped = *cell == '\'';
     size_t size = 0;
     for (const char *at = cell + escaped; *at;) {
@@ -67,8 +67,8 @@ static bool needs_mark(const char *label) {
     return false;
 }
 
-fpi_status fpi_label_write(const fpi_host *host, fpi_buffer *out, const char *label,
-                           fpi_error *error) {
+fpi_status fpi_cell_label_write(const fpi_host *host, fpi_buffer *out, const char *label,
+                                fpi_error *error) {
     if (!*label || !needs_mark(label))
         return fpi_buffer_append(host, out, label, strlen(label), error);
     FPI_TRY(fpi_buffer_append(host, out, "'", 1, error));

@@ -7,12 +7,12 @@
 
 #include "core/buffer.h"
 
-typedef struct fpi_label {
+typedef struct fpi_cell_label {
     char text[FPI_MAX_LABEL + 1];
-} fpi_label;
+} fpi_cell_label;
 
-fpi_status fpi_label_read(const char *cell, fpi_label *label, fpi_error *error);
-fpi_status fpi_label_write(const fpi_host *host, fpi_buffer *out, const char *label,
-                           fpi_error *error);
+fpi_status fpi_cell_label_read(const char *cell, fpi_cell_label *label, fpi_error *error);
+fpi_status fpi_cell_label_write(const fpi_host *host, fpi_buffer *out, const char *label,
+                                fpi_error *error);
 
 #endif

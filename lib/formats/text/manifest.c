@@ -125,8 +125,8 @@ static fpi_status read_values(fpi_manifest *manifest, const fpi_table *table, ro
             added->given |= 1U << key;
         }
     }
-    fpi_label label;
-    FPI_TRY(fpi_label_read(fpi_table_cell(table, FPI_COLUMN_LABEL), &label, error));
+    fpi_cell_label label;
+    FPI_TRY(fpi_cell_label_read(fpi_table_cell(table, FPI_COLUMN_LABEL), &label, error));
     return *label.text ? keep_text(manifest, label.text, &added->label, error) : FPI_OK;
 }
 

@@ -87,7 +87,7 @@ static void put_attributes(pen *to, const fpi_prints *prints, size_t number, uin
     put(to, "\t");
     if (to->status == FPI_OK)
         to->status =
-            fpi_label_write(to->host, to->out, fpi_prints_label(prints, number), to->error);
+            fpi_cell_label_write(to->host, to->out, fpi_prints_label(prints, number), to->error);
     for (fpi_column column = FPI_COLUMN_POSSIBLE_FINGERS; column <= FPI_COLUMN_HEIGHT; column++)
         put_optional(to, fpi_prints_get(prints, number, fpi_column_attribute(column)),
                      column == FPI_COLUMN_TILT_UNCERTAINTY ? 180 : 0,
