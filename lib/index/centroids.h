@@ -38,4 +38,9 @@ typedef struct fpi_parts {
 
 fpi_parts fpi_centroids_parts(const fpi_centroids *centroids);
 
+/* Only the verifier can score a print that is in no segment. */
+static inline bool fpi_parts_allow_tail(const fpi_parts *parts) {
+    return parts->count > FPI_VERIFIER_PART;
+}
+
 #endif

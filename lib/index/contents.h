@@ -1,58 +1,91 @@
-/* The inside of a snapshot, for this folder alone. */
+/* The inside of a snapshot and of an index, for this folder alone. */
 #ifndef FPI_INDEX_CONTENTS_H
 #define FPI_INDEX_CONTENTS_H
 
 #include "core/host.h"
 #include "index/centroids.h"
-#include "index/id_set.h"
-#include "index/record.h"
-#include "index/snapshot.h"
+#include "index/run.h"
 
-/* The index's own share of a segment. */
-typedef struct fpi_segment_prints {
-    uint32_t first_slot;
-    fpi_summary summary;
-    const fpi_extent *directory_extent;
-    const fpi_directory_entry *directory;
-    fpi_section records;
-} fpi_segment_prints;
-
+/* Either it has a store, or it is made of the runs of other snapshots, its sources. */
 struct fpi_snapshot {
     atomic_uint references;
     fpi_context *context;
     fpi_hosting hosting;
+
     fpi_store store;
+    fpi_section *sections; /* one for each of the store's */
+    uint32_t state_section;
+
+    fpi_snapshot **sources;
+    size_t source_count;
+    uint64_t *hidden; /* the bitmaps of a pinned snapshot */
+
     fpi_centroids *centroids;
     fpi_parts parts;
-    fpi_summary total;
-    uint32_t segment_count;
-    fpi_segment_prints *segments;
+    fpi_section settings; /* those that trained the centroids */
+    fpi_state state;
+    uint64_t bytes, dead_bytes;
+    fpi_run *runs; /* once arranged, the segments come first */
+    uint32_t run_count;
+
+    /* These are set by arranging. */
+    fpi_tally stored, removed;
+    uint32_t segment_count, tail_prints;
+    fpi_roster *rosters;
     fpi_segment *part_segments[FPI_MAX_PARTS];
-    fpi_section *sections; /* one for each of the store's */
     fpi_gallery galleries[FPI_MAX_PARTS];
     char name[];
 };
 
-/* An empty snapshot. The caller opens its store, then has it read. */
+/* An empty snapshot. The caller opens its store and has it read, or derives it. */
 fpi_status fpi_snapshot_create(fpi_context *context, const char *name, fpi_snapshot **snapshot,
                                fpi_error *error);
 
 /* Makes sense of the store's sections. `known` is NULL, or centroids that it is likely to hold. */
 fpi_status fpi_snapshot_read(fpi_snapshot *snapshot, fpi_centroids *known, fpi_error *error);
 
-/* Has one part check its share of one segment. */
-fpi_status fpi_snapshot_validate(const fpi_snapshot *snapshot, const fpi_host *host,
-                                 uint32_t segment, uint32_t part, bool deep, fpi_error *error);
+/* Likewise for the view of a transaction, which is neither arranged nor searched. */
+fpi_status fpi_snapshot_read_runs(fpi_snapshot *snapshot, fpi_centroids *known, fpi_error *error);
 
-/* Checks the bounds and the checksum of the record of print `number` of a segment. */
-fpi_status fpi_snapshot_record(const fpi_snapshot *snapshot, const fpi_segment_prints *segment,
-                               uint32_t number, const fpi_record **record, fpi_error *error);
+/* Gives it the runs of all its sources, and their state and figures together. */
+fpi_status fpi_snapshot_derive(fpi_snapshot *snapshot, fpi_error *error);
 
-/* Adds every id to `ids`, after checking the directories. */
-fpi_status fpi_snapshot_collect_ids(const fpi_snapshot *snapshot, const fpi_host *host,
-                                    fpi_id_set *ids, fpi_error *error);
+/* Numbers the slots of its runs. */
+fpi_status fpi_snapshot_arrange(fpi_snapshot *snapshot, fpi_error *error);
 
-void fpi_summary_add(fpi_summary *total, const fpi_summary *more);
-void fpi_summary_count(fpi_summary *total, uint64_t id, const fpi_record *record);
+/* Has one part check its share of a segment. */
+fpi_status fpi_run_validate(const fpi_run *run, const fpi_host *host, uint32_t part, bool deep,
+                            fpi_error *error);
+
+static inline const fpi_extent *fpi_run_extents(const fpi_run *run) {
+    return (const fpi_extent *)run->file->store.sections.data + run->first_section;
+}
+
+/* The run with the print of this `id` that is not removed, or NULL. */
+const fpi_run *fpi_snapshot_locate(const fpi_snapshot *snapshot, uint64_t id, uint32_t *number);
+
+/* A print that two runs both hold. */
+typedef struct fpi_clash {
+    const fpi_run *runs[2]; /* NULL if there is none */
+    uint64_t id;
+} fpi_clash;
+
+/* It reads only where the runs' ranges of ids overlap. */
+fpi_status fpi_snapshot_find_clash(const fpi_snapshot *snapshot, const fpi_host *host,
+                                   fpi_clash *clash, fpi_error *error);
+
+/*
+ * These two give the latest snapshot of a handle that was made from others. `seen` is the one that
+ * they gave before, which they give again if nothing has changed. They may set `snapshot` even on
+ * failure.
+ */
+fpi_status fpi_follow_shards(fpi_index *const *shards, size_t count, fpi_snapshot *seen,
+                             fpi_snapshot **snapshot, fpi_error *error);
+fpi_status fpi_follow_removals(fpi_index *live, fpi_snapshot *pinned, fpi_snapshot *seen,
+                               fpi_snapshot **snapshot, fpi_error *error);
+
+/* A handle on what was committed to `output`. */
+fpi_status fpi_index_open_output(fpi_context *context, const char *name, const fpi_output *output,
+                                 fpi_index **index, fpi_error *error);
 
 #endif

@@ -4,8 +4,6 @@
 #include "core/error.h"
 #include "store/checksum.h"
 
-#include <inttypes.h>
-
 enum { LEAST_CAPACITY = 64 };
 
 static fpi_id_group *find_group(const fpi_id_set *set, uint64_t number) {
@@ -30,13 +28,15 @@ static fpi_status grow(const fpi_host *host, fpi_id_set *set, fpi_error *error) 
     return FPI_OK;
 }
 
+bool fpi_id_set_has(const fpi_id_set *set, uint64_t id) {
+    return set->groups && find_group(set, id / 64)->members >> id % 64 & 1;
+}
+
 fpi_status fpi_id_set_add(const fpi_host *host, fpi_id_set *set, uint64_t id, fpi_error *error) {
     if (4 * set->count >= 3 * set->capacity)
         FPI_TRY(grow(host, set, error));
     fpi_id_group *group = find_group(set, id / 64);
     uint64_t member = (uint64_t)1 << id % 64;
-    if (group->members & member)
-        return fpi_fail(error, FPI_ERROR_DUPLICATE_ID, "id %" PRIu64 " is already enrolled", id);
     set->count += group->members == 0;
     *group = (fpi_id_group){id / 64, group->members | member};
     return FPI_OK;

@@ -4,6 +4,8 @@
 
 #include "fpindex_backend.h"
 
+#include <stdbool.h>
+
 /* The 64 ids that differ only in their last six bits. It is unused if it has no members. */
 typedef struct fpi_id_group {
     uint64_t number, members;
@@ -15,7 +17,7 @@ typedef struct fpi_id_set {
     size_t count, capacity;
 } fpi_id_set;
 
-/* FPI_ERROR_DUPLICATE_ID if the set has `id` already. */
+bool fpi_id_set_has(const fpi_id_set *set, uint64_t id);
 fpi_status fpi_id_set_add(const fpi_host *host, fpi_id_set *set, uint64_t id, fpi_error *error);
 void fpi_id_set_release(const fpi_host *host, fpi_id_set *set);
 

@@ -1,4 +1,5 @@
-sources += files('centroids.c', 'id_set.c', 'index.c', 'record.c', 'registry.c', 'sample.c',
-                 'sections.c', 'segment.c', 'snapshot.c', 'verify.c', 'writer.c')
-sources += files('features.c', 'plugin.c')
-sources += files('exporter.c')
+sources += files('batch.c', 'centroids.c', 'clash.c', 'enrol.c', 'exporter.c', 'features.c',
+                 'id_set.c', 'index.c', 'job.c', 'join.c', 'lookup.c', 'parse.c', 'pin.c',
+                 'plugin.c', 'record.c', 'registry.c', 'remove.c', 'rewrite.c', 'run.c',
+                 'sections.c', 'segment.c', 'settle.c', 'snapshot.c', 'verify.c', 'warm.c',
+                 'writer.c')

@@ -2,34 +2,49 @@
 #ifndef FPI_INDEX_RECORD_H
 #define FPI_INDEX_RECORD_H
 
-#include "fpindex_backend.h"
+#include "index/sections.h"
+#include "print/prints.h"
 
-#include <stdbool.h>
-
-/* The minutiae, the cores and the ridge counts follow, padded to a multiple of 8 bytes. */
+/* The minutiae, the cores, the ridge counts and the label follow, padded to a multiple of 8 bytes.
+ */
 typedef struct fpi_record {
-    uint64_t checksum; /* of all that follows, seeded with the id */
+    uint64_t checksum; /* of all that follows, seeded with the id, the subject and the tags */
     uint16_t minutia_count, ridge_count_count;
     uint8_t core_count, impression, finger, unsearchable;
+    uint16_t possible_fingers, tilt;
+    uint8_t tilt_uncertainty, mirroring;
+    uint16_t label_length; /* without its terminator */
+    uint64_t transaction;  /* which tells a print from an equal one enrolled later */
 } fpi_record;
 
-/* The head of the record of `print`, with no checksum yet. */
-fpi_record fpi_record_head(const fpi_print_view *print);
+/* A record, with what the roster keeps for it. */
+typedef struct fpi_entry {
+    uint64_t id, subject, tags;
+    const fpi_record *record;
+} fpi_entry;
 
-static inline size_t fpi_record_size(const fpi_record *record) {
-    size_t points = (size_t)record->minutia_count + record->core_count;
-    size_t counts = record->ridge_count_count * sizeof(fpi_ridge_count);
-    return sizeof *record + points * sizeof(fpi_point) + (counts + 7) / 8 * 8;
-}
+#define FPI_NO_SUBJECT ((uint64_t)FPI_SUBJECT_NONE)
 
-/* Completes a record whose head is in place. */
-void fpi_record_fill(fpi_record *record, uint64_t id, const fpi_print_view *print);
+size_t fpi_record_size(const fpi_record *record);
 
-/* The record at `offset`, or NULL if it is out of bounds or fails its checksum. */
-const fpi_record *fpi_record_find(fpi_section records, uint64_t offset, uint64_t id);
+/* Makes the record of an `entry` that has all else, in `room`. */
+fpi_status fpi_entry_compose(const fpi_host *host, fpi_buffer *room, const fpi_print_view *print,
+                             const fpi_particulars *particulars, uint64_t transaction,
+                             fpi_entry *entry, fpi_error *error);
+
+/* Gives `entry` the record at `offset`. False if that is out of bounds or fails its checksum. */
+bool fpi_entry_locate(fpi_entry *entry, fpi_section records, uint64_t offset);
+
+fpi_particulars fpi_entry_particulars(const fpi_entry *entry);
 
 /* Whether an intact record holds only what fpi_prints would have let in. */
 bool fpi_record_is_sound(const fpi_record *record);
+
+/* A set of fpi_trait. */
+uint16_t fpi_record_traits(const fpi_record *record);
+
+/* As it was enrolled. */
+fpi_print_view fpi_record_print(const fpi_record *record);
 
 /* As backends see it. */
 fpi_print_view fpi_record_view(const fpi_record *record);
@@ -37,17 +52,17 @@ fpi_print_view fpi_record_view(const fpi_record *record);
 /* As backends see a print that is not in a record: with nothing in it if it is unsearchable. */
 fpi_print_view fpi_print_for_backends(fpi_print_view print);
 
-/* A record that is not in the index yet. */
-typedef struct fpi_held_print {
-    uint64_t id;
-    const fpi_record *record;
-} fpi_held_print;
+void fpi_tally_count(fpi_tally *tally, const fpi_record *record);
+void fpi_tally_add(fpi_tally *tally, const fpi_tally *more);
 
-typedef struct fpi_held_source {
+/* Adds an entry to all but `build_bytes`. Entries come by rising id. */
+void fpi_summary_count(fpi_summary *summary, const fpi_entry *entry);
+
+typedef struct fpi_entry_source {
     fpi_print_source source;
-    const fpi_held_print *prints;
-} fpi_held_source;
+    const fpi_entry *entries;
+} fpi_entry_source;
 
-fpi_held_source fpi_held_source_of(const fpi_held_print *prints, uint32_t count);
+fpi_entry_source fpi_entry_source_of(const fpi_entry *entries, uint32_t count);
 
 #endif

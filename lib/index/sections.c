@@ -7,25 +7,21 @@
 #include <string.h>
 
 static const char *const NAMES[FPI_SECTION_TYPES] = {
-    [FPI_SECTION_PART] = "a part's label",
-    [FPI_SECTION_MODEL] = "the model",
-    [FPI_SECTION_SUMMARY] = "a segment's summary",
-    [FPI_SECTION_DIRECTORY] = "a segment's directory",
-    [FPI_SECTION_RECORDS] = "a segment's records",
-    [FPI_SECTION_DATA] = "a part's data",
+    [FPI_SECTION_PART] = "a part's label",       [FPI_SECTION_MODEL] = "the model",
+    [FPI_SECTION_SUMMARY] = "a run's summary",   [FPI_SECTION_ROSTER] = "a run's roster",
+    [FPI_SECTION_RECORDS] = "a run's records",   [FPI_SECTION_DATA] = "a part's data",
+    [FPI_SECTION_SUBJECTS] = "a run's subjects", [FPI_SECTION_REMOVALS] = "a run's removals",
+    [FPI_SECTION_SETTINGS] = "the settings",     [FPI_SECTION_STATE] = "the state",
 };
 
-bool fpi_cursor_ended(const fpi_cursor *cursor) {
-    return cursor->next == cursor->store->sections.size / sizeof(fpi_extent);
-}
-
-static const fpi_extent *peek(const fpi_cursor *cursor) {
+const fpi_extent *fpi_cursor_peek(const fpi_cursor *cursor) {
     const fpi_extent *sections = cursor->store->sections.data;
-    return fpi_cursor_ended(cursor) ? NULL : &sections[cursor->next];
+    return cursor->next < cursor->store->sections.size / sizeof *sections ? &sections[cursor->next]
+                                                                          : NULL;
 }
 
 const fpi_extent *fpi_cursor_accept(fpi_cursor *cursor, uint32_t type, uint32_t part) {
-    const fpi_extent *next = peek(cursor);
+    const fpi_extent *next = fpi_cursor_peek(cursor);
     if (!next || next->type != type || next->part != part)
         return NULL;
     cursor->next++;
@@ -37,7 +33,7 @@ fpi_status fpi_cursor_expect(fpi_cursor *cursor, uint32_t type, uint32_t part,
     *extent = fpi_cursor_accept(cursor, type, part);
     if (*extent)
         return FPI_OK;
-    const fpi_extent *found = peek(cursor);
+    const fpi_extent *found = fpi_cursor_peek(cursor);
     if (found && found->type >= FPI_SECTION_TYPES)
         return fpi_fail(error, FPI_ERROR_VERSION,
                         "written by a newer release: section %zu has the unknown type %u",
@@ -46,14 +42,19 @@ fpi_status fpi_cursor_expect(fpi_cursor *cursor, uint32_t type, uint32_t part,
                     NAMES[type]);
 }
 
+fpi_status fpi_cursor_take(fpi_cursor *cursor, uint32_t type, uint32_t part, uint64_t size,
+                           const fpi_extent **extent, fpi_error *error) {
+    FPI_TRY(fpi_cursor_expect(cursor, type, part, extent, error));
+    if ((*extent)->size == size)
+        return FPI_OK;
+    return fpi_fail(error, FPI_ERROR_DAMAGED, "damaged: %s at byte %" PRIu64 " has the wrong size",
+                    NAMES[type], (*extent)->offset);
+}
+
 fpi_status fpi_cursor_read(fpi_cursor *cursor, uint32_t type, uint32_t part, void *copy,
                            size_t size, fpi_error *error) {
     const fpi_extent *extent;
-    FPI_TRY(fpi_cursor_expect(cursor, type, part, &extent, error));
-    if (extent->size != size)
-        return fpi_fail(error, FPI_ERROR_DAMAGED,
-                        "damaged: %s at byte %" PRIu64 " has the wrong size", NAMES[type],
-                        extent->offset);
+    FPI_TRY(fpi_cursor_take(cursor, type, part, size, &extent, error));
     FPI_TRY(fpi_store_check(cursor->store, extent, NAMES[type], error));
     memcpy(copy, fpi_store_bytes(cursor->store, extent).bytes, size);
     return FPI_OK;

@@ -9,9 +9,13 @@ enum fpi_section_type {
     FPI_SECTION_PART = 1,
     FPI_SECTION_MODEL,
     FPI_SECTION_SUMMARY,
-    FPI_SECTION_DIRECTORY,
+    FPI_SECTION_ROSTER,
     FPI_SECTION_RECORDS,
     FPI_SECTION_DATA,
+    FPI_SECTION_SUBJECTS,
+    FPI_SECTION_REMOVALS,
+    FPI_SECTION_SETTINGS,
+    FPI_SECTION_STATE,
     FPI_SECTION_TYPES
 };
 
@@ -24,15 +28,36 @@ typedef struct fpi_part_label {
     uint8_t reserved[60];
 } fpi_part_label;
 
+typedef struct fpi_tally {
+    uint32_t prints, unsearchable, latents, reserved;
+    uint64_t minutiae;
+} fpi_tally;
+
+/* Of a run: a segment, or a piece of the tail. */
 typedef struct fpi_summary {
-    uint32_t prints, unsearchable;
-    uint64_t minutiae, highest_id;
-    uint8_t reserved[40];
+    fpi_tally tally;
+    uint64_t lowest_id, highest_id;
+    uint64_t digest; /* of its records, by which a copy is known */
+    uint16_t any_traits;
+    uint8_t reserved[6];
+    uint64_t build_bytes; /* the memory that building it takes */
 } fpi_summary;
 
-typedef struct fpi_directory_entry {
-    uint64_t id, offset;
-} fpi_directory_entry;
+/* A bit for each print of the run follows. */
+typedef struct fpi_removals {
+    uint64_t run; /* the offset of its summary */
+    fpi_tally tally;
+} fpi_removals;
+
+/* What belongs to the whole index, and survives compaction. */
+typedef struct fpi_state {
+    uint64_t sequence, next_id;
+    uint64_t transactions;
+    uint64_t erasures;    /* a digest that changes whenever a print goes */
+    uint32_t sample;      /* how many prints the centroids learnt from */
+    uint32_t provisional; /* 1 if compaction may train them again */
+    uint8_t reserved[24];
+} fpi_state;
 
 /* Reads a store's sections in order. */
 typedef struct fpi_cursor {
@@ -40,14 +65,19 @@ typedef struct fpi_cursor {
     size_t next;
 } fpi_cursor;
 
-bool fpi_cursor_ended(const fpi_cursor *cursor);
+/* The next section, or NULL after the last. */
+const fpi_extent *fpi_cursor_peek(const fpi_cursor *cursor);
 
 /* The next section if it is of this type and part, or else NULL. */
 const fpi_extent *fpi_cursor_accept(fpi_cursor *cursor, uint32_t type, uint32_t part);
 fpi_status fpi_cursor_expect(fpi_cursor *cursor, uint32_t type, uint32_t part,
                              const fpi_extent **extent, fpi_error *error);
 
-/* Checks the next section, which must have `size` bytes, against its checksum and copies it. */
+/* The next section, which must have `size` bytes. */
+fpi_status fpi_cursor_take(fpi_cursor *cursor, uint32_t type, uint32_t part, uint64_t size,
+                           const fpi_extent **extent, fpi_error *error);
+
+/* Likewise, but checks it against its checksum and copies it. */
 fpi_status fpi_cursor_read(fpi_cursor *cursor, uint32_t type, uint32_t part, void *copy,
                            size_t size, fpi_error *error);
 

@@ -5,105 +5,74 @@
 #include <string.h>
 
 enum {
-    BLOCK_BYTES = 1 << 20, /* more than the largest record */
     FIXED_MARGIN = 6 << 20,
-    WORKER_MARGIN = 256 << 10
+    WORKER_MARGIN = 256 << 10,
+    /* The list of entries, and as much again twice over for growing and for sorting it. */
+    LIST_BYTES = 3 * sizeof(fpi_entry)
 };
 
-struct fpi_record_block {
-    fpi_record_block *older;
-    size_t used;
-    uint8_t bytes[BLOCK_BYTES];
-};
-
-fpi_segmenter fpi_segmenter_start(fpi_hosting *hosting, fpi_output *output, fpi_parts parts,
-                                  uint32_t most_prints) {
+fpi_segmenter fpi_segmenter_start(fpi_hosting *hosting, fpi_output *output,
+                                  const fpi_centroids *centroids, const fpi_options *options) {
+    fpi_parts parts = fpi_centroids_parts(centroids);
+    uint32_t most_prints = (uint32_t)options->numbers[FPI_OPTION_SEGMENT_PRINTS];
     most_prints = most_prints ? most_prints : UINT32_MAX;
     for (uint32_t part = 0; part < parts.count; part++)
         most_prints = FPI_MIN(most_prints, parts.tables[part]->max_segment_prints);
-    return (fpi_segmenter){
-        .hosting = hosting, .output = output, .parts = parts, .most_prints = most_prints};
-}
-
-void fpi_segmenter_clear(fpi_segmenter *segmenter) {
-    if (!segmenter->hosting)
-        return;
-    const fpi_host *host = &segmenter->hosting->host;
-    while (segmenter->blocks) {
-        fpi_record_block *block = segmenter->blocks;
-        segmenter->blocks = block->older;
-        host->release(host, block);
-    }
-    fpi_buffer_release(host, &segmenter->prints);
-    segmenter->summary = (fpi_summary){0};
-    memset(segmenter->costs, 0, sizeof segmenter->costs);
+    return (fpi_segmenter){.hosting = hosting,
+                           .output = output,
+                           .parts = parts,
+                           .most_prints = most_prints,
+                           .waiting.host = &hosting->host};
 }
 
 /* The budget, less a margin for what a build needs however few its prints. */
-static size_t usable_bytes(const fpi_hosting *hosting, size_t other_bytes) {
-    size_t budget = hosting->budget;
-    size_t margin = budget / 8 + FIXED_MARGIN + (size_t)hosting->host.workers * WORKER_MARGIN;
-    return budget - FPI_MIN(margin + other_bytes, budget / 8 * 5);
+static size_t usable_bytes(const fpi_segmenter *segmenter) {
+    size_t budget = segmenter->hosting->budget, workers = segmenter->hosting->host.workers;
+    size_t margin = budget / 8 + FIXED_MARGIN + workers * WORKER_MARGIN;
+    return budget - FPI_MIN(margin + segmenter->other_bytes, budget / 8 * 5);
+}
+
+double fpi_segmenter_fullness(const fpi_segmenter *segmenter, const fpi_summary *summary) {
+    size_t room = usable_bytes(segmenter) - FPI_PIECE_SIZE - FPI_BATCH_BLOCK;
+    return FPI_MAX((double)summary->tally.prints / segmenter->most_prints,
+                   (double)summary->build_bytes / (double)room);
 }
 
 /* The list of prints grows, and each part is built, one after another: only the dearest counts. */
-static bool has_room(const fpi_segmenter *segmenter, const size_t costs[FPI_MAX_PARTS],
-                     size_t other_bytes) {
-    size_t dearest = 2 * segmenter->prints.capacity;
+static bool has_room(const fpi_segmenter *segmenter, const size_t costs[FPI_MAX_PARTS]) {
+    size_t dearest = 2 * segmenter->waiting.entries.capacity;
     for (uint32_t part = 0; part < segmenter->parts.count; part++)
         dearest = FPI_MAX(dearest, segmenter->costs[part] + costs[part]);
-    return segmenter->summary.prints < segmenter->most_prints &&
-           segmenter->hosting->used + dearest <= usable_bytes(segmenter->hosting, other_bytes);
+    return segmenter->waiting.count < segmenter->most_prints &&
+           segmenter->hosting->used + dearest <= usable_bytes(segmenter);
 }
 
-static fpi_status hold(fpi_segmenter *segmenter, fpi_held_print print, fpi_error *error) {
-    const fpi_host *host = &segmenter->hosting->host;
-    size_t size = fpi_record_size(print.record);
-    fpi_record_block *block = segmenter->blocks;
-    if (!block || block->used + size > BLOCK_BYTES) {
-        block = host->allocate(host, sizeof *block, error);
-        if (!block)
-            return FPI_ERROR_MEMORY;
-        block->older = segmenter->blocks;
-        block->used = 0;
-        segmenter->blocks = block;
-    }
-    print.record = memcpy(block->bytes + block->used, print.record, size);
-    block->used += size;
-    fpi_summary_count(&segmenter->summary, print.id, print.record);
-    return fpi_buffer_append(host, &segmenter->prints, &print, sizeof print, error);
-}
-
-fpi_status fpi_segmenter_add(fpi_segmenter *segmenter, fpi_held_print print, size_t other_bytes,
-                             fpi_error *error) {
+fpi_status fpi_segmenter_add(fpi_segmenter *segmenter, fpi_entry entry, fpi_error *error) {
     const fpi_parts *parts = &segmenter->parts;
-    fpi_print_view view = fpi_record_view(print.record);
+    fpi_print_view view = fpi_record_view(entry.record);
     size_t costs[FPI_MAX_PARTS] = {0};
     for (uint32_t part = 0; part < parts->count; part++)
         costs[part] = parts->tables[part]->build_cost(parts->models[part], &view);
-    if (!has_room(segmenter, costs, other_bytes))
-        FPI_TRY(fpi_segmenter_flush(segmenter, error));
+    if (!has_room(segmenter, costs))
+        FPI_TRY(fpi_segmenter_flush(segmenter, false, error));
     for (uint32_t part = 0; part < FPI_MAX_PARTS; part++)
         segmenter->costs[part] += costs[part];
-    return hold(segmenter, print, error);
+    return fpi_batch_add(&segmenter->waiting, entry, error);
 }
 
-static fpi_status write_prints(const fpi_segmenter *segmenter, fpi_error *error) {
-    fpi_output *output = segmenter->output;
-    const fpi_summary *summary = &segmenter->summary;
-    const fpi_held_print *prints = segmenter->prints.data;
-    FPI_TRY(fpi_output_whole(output, FPI_SECTION_SUMMARY, 0, summary, sizeof *summary, error));
-    FPI_TRY(fpi_output_section(output, FPI_SECTION_DIRECTORY, 0, error));
-    fpi_directory_entry entry = {0};
-    for (uint32_t i = 0; i < summary->prints; i++) {
-        entry.id = prints[i].id;
-        FPI_TRY(fpi_output_write(output, &entry, sizeof entry, error));
-        entry.offset += fpi_record_size(prints[i].record);
+fpi_status fpi_segmenter_add_run(fpi_segmenter *segmenter, const fpi_run *run, fpi_error *error) {
+    const fpi_host *host = &segmenter->hosting->host;
+    for (uint32_t number = 0; number < run->roster.count; number++) {
+        if (number % FPI_PRINTS_PER_CHECK == 0)
+            FPI_TRY(host->check_stop(host, error));
+        if (fpi_bitmap_has(run->removed_bits, number))
+            continue;
+        fpi_entry entry;
+        segmenter->damaged = run;
+        FPI_TRY(fpi_run_entry(run, number, &entry, error));
+        segmenter->damaged = NULL;
+        FPI_TRY(fpi_segmenter_add(segmenter, entry, error));
     }
-    FPI_TRY(fpi_output_section(output, FPI_SECTION_RECORDS, 0, error));
-    for (uint32_t i = 0; i < summary->prints; i++)
-        FPI_TRY(
-            fpi_output_write(output, prints[i].record, fpi_record_size(prints[i].record), error));
     return FPI_OK;
 }
 
@@ -139,7 +108,8 @@ static fpi_status next_section(fpi_sink *sink, fpi_error *error) {
 }
 
 static fpi_status write_part(const fpi_segmenter *segmenter, uint32_t part, fpi_error *error) {
-    fpi_held_source held = fpi_held_source_of(segmenter->prints.data, segmenter->summary.prints);
+    fpi_entry_source held =
+        fpi_entry_source_of(segmenter->waiting.entries.data, segmenter->waiting.count);
     part_sink to = {.sink = {sizeof(fpi_sink), write_bytes, next_section},
                     .output = segmenter->output,
                     .part = part};
@@ -155,14 +125,39 @@ static fpi_status write_part(const fpi_segmenter *segmenter, uint32_t part, fpi_
     return status;
 }
 
-fpi_status fpi_segmenter_flush(fpi_segmenter *segmenter, fpi_error *error) {
-    if (segmenter->summary.prints == 0)
-        return FPI_OK;
+static fpi_status write_prints(fpi_segmenter *segmenter, fpi_error *error) {
+    fpi_batch *batch = &segmenter->waiting;
+    fpi_batch_close(batch);
+    FPI_TRY(fpi_batch_sort(batch, error));
+    const fpi_entry *entries = batch->entries.data;
+    fpi_summary summary = {.build_bytes = FPI_MAX(segmenter->costs[FPI_BACKEND_PART],
+                                                  segmenter->costs[FPI_VERIFIER_PART])};
+    for (uint32_t i = 0; i < batch->count; i++) {
+        fpi_summary_count(&summary, &entries[i]);
+        summary.build_bytes += fpi_record_size(entries[i].record) + LIST_BYTES;
+    }
+    return fpi_run_write(batch->host, segmenter->output, &summary, entries, error);
+}
+
+static fpi_status write_run(fpi_segmenter *segmenter, bool as_tail, fpi_error *error) {
     const fpi_host *host = &segmenter->hosting->host;
     FPI_TRY(host->progress(host, 0, error));
     FPI_TRY(write_prints(segmenter, error));
-    for (uint32_t part = 0; part < segmenter->parts.count; part++)
+    for (uint32_t part = 0; !as_tail && part < segmenter->parts.count; part++)
         FPI_TRY(write_part(segmenter, part, error));
-    fpi_segmenter_clear(segmenter);
+    segmenter->runs++;
     return host->progress(host, 1, error);
+}
+
+fpi_status fpi_segmenter_flush(fpi_segmenter *segmenter, bool as_tail, fpi_error *error) {
+    if (segmenter->waiting.count > 0)
+        FPI_TRY(write_run(segmenter, as_tail, error));
+    fpi_batch_clear(&segmenter->waiting);
+    memset(segmenter->costs, 0, sizeof segmenter->costs);
+    return FPI_OK;
+}
+
+bool fpi_segmenter_suits_tail(const fpi_segmenter *segmenter, uint64_t prints, uint32_t most) {
+    return fpi_parts_allow_tail(&segmenter->parts) && prints <= most &&
+           prints < segmenter->most_prints;
 }

@@ -2,34 +2,47 @@
 #ifndef FPI_INDEX_SEGMENT_H
 #define FPI_INDEX_SEGMENT_H
 
+#include "index/batch.h"
 #include "index/contents.h"
 
-typedef struct fpi_record_block fpi_record_block;
+enum {
+    /* A search spends as long on about this many prints of the tail as on two small segments. */
+    FPI_TAIL_PRINTS = 32,
+    /* A gallery this small is compared whole, so it needs no segment. */
+    FPI_SMALL_GALLERY = 200,
+    FPI_SAMPLE_PRINTS = 20000,
+    FPI_PRINTS_PER_CHECK = 1024 /* for cancellation */
+};
 
 typedef struct fpi_segmenter {
     fpi_hosting *hosting;
     fpi_output *output;
     fpi_parts parts;
     uint32_t most_prints;
+    size_t other_bytes; /* memory that the host does not know of, to be left free */
 
-    fpi_summary summary;
-    fpi_buffer prints;        /* of fpi_held_print */
-    fpi_record_block *blocks; /* the newest first; records never move, so growth copies none */
+    fpi_batch waiting; /* for its owner to clear in the end */
     size_t costs[FPI_MAX_PARTS];
+    uint32_t runs;          /* written so far */
+    const fpi_run *damaged; /* the one to blame for a failure, or NULL */
 } fpi_segmenter;
 
-/* `most_prints` is 0 for no limit but the parts' own and the budget of `hosting`. */
-fpi_segmenter fpi_segmenter_start(fpi_hosting *hosting, fpi_output *output, fpi_parts parts,
-                                  uint32_t most_prints);
+fpi_segmenter fpi_segmenter_start(fpi_hosting *hosting, fpi_output *output,
+                                  const fpi_centroids *centroids, const fpi_options *options);
 
-/* Copies the record. `other_bytes` is memory that the host does not know of, to be left free. */
-fpi_status fpi_segmenter_add(fpi_segmenter *segmenter, fpi_held_print print, size_t other_bytes,
-                             fpi_error *error);
+/* Copies the record. */
+fpi_status fpi_segmenter_add(fpi_segmenter *segmenter, fpi_entry entry, fpi_error *error);
+
+/* Checks and adds each print of `run` that is not removed. */
+fpi_status fpi_segmenter_add_run(fpi_segmenter *segmenter, const fpi_run *run, fpi_error *error);
 
 /* Writes what is waiting, if anything. */
-fpi_status fpi_segmenter_flush(fpi_segmenter *segmenter, fpi_error *error);
+fpi_status fpi_segmenter_flush(fpi_segmenter *segmenter, bool as_tail, fpi_error *error);
 
-/* Forgets what is waiting, and frees its memory. It may be all zero. */
-void fpi_segmenter_clear(fpi_segmenter *segmenter);
+/* About 1 for the largest segment that this one could build. */
+double fpi_segmenter_fullness(const fpi_segmenter *segmenter, const fpi_summary *summary);
+
+/* Whether so many `prints` may stay out of segments, where `most` may. */
+bool fpi_segmenter_suits_tail(const fpi_segmenter *segmenter, uint64_t prints, uint32_t most);
 
 #endif

@@ -1,21 +1,10 @@
-/* From the sections of one commit to the galleries and prints that a search reads. */
+/* From the runs of a snapshot to the galleries and rosters that a search reads. */
 #include "index/contents.h"
 
 #include "core/error.h"
+#include "store/checksum.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-void fpi_summary_add(fpi_summary *total, const fpi_summary *more) {
-    total->prints += more->prints;
-    total->unsearchable += more->unsearchable;
-    total->minutiae += more->minutiae;
-    total->highest_id = FPI_MAX(total->highest_id, more->highest_id);
-}
-
-void fpi_summary_count(fpi_summary *total, uint64_t id, const fpi_record *record) {
-    fpi_summary_add(total, &(fpi_summary){1, record->unsearchable, record->minutia_count, id, {0}});
-}
 
 fpi_status fpi_snapshot_create(fpi_context *context, const char *name, fpi_snapshot **snapshot,
                                fpi_error *error) {
@@ -32,110 +21,124 @@ fpi_status fpi_snapshot_create(fpi_context *context, const char *name, fpi_snaps
     return FPI_OK;
 }
 
+fpi_snapshot *fpi_snapshot_retain(const fpi_snapshot *snapshot) {
+    fpi_snapshot *shared = (fpi_snapshot *)snapshot;
+    if (shared)
+        fpi_reference_add(&shared->references);
+    return shared;
+}
+
 void fpi_snapshot_release(fpi_snapshot *snapshot) {
     if (!snapshot || !fpi_reference_drop(&snapshot->references))
         return;
     fpi_context *context = snapshot->context;
     fpi_store_close(&snapshot->store);
     fpi_centroids_release(snapshot->centroids);
-    fpi_free(context, snapshot->segments);
-    for (int part = 0; part < FPI_MAX_PARTS; part++)
-        fpi_free(context, snapshot->part_segments[part]);
-    fpi_free(context, snapshot->sections);
-    fpi_free(context, snapshot);
+    for (size_t i = 0; i < snapshot->source_count; i++)
+        fpi_snapshot_release(snapshot->sources[i]);
+    void *blocks[] = {snapshot->sections,
+                      (void *)snapshot->sources,
+                      snapshot->hidden,
+                      snapshot->runs,
+                      snapshot->rosters,
+                      snapshot->part_segments[FPI_BACKEND_PART],
+                      snapshot->part_segments[FPI_VERIFIER_PART],
+                      snapshot};
+    for (size_t i = 0; i < FPI_LENGTH(blocks); i++)
+        fpi_free(context, blocks[i]);
     fpi_context_release(context);
 }
 
-static fpi_status allocate_segments(fpi_snapshot *snapshot, fpi_error *error) {
-    const fpi_extent *extents = snapshot->store.sections.data;
-    size_t count = snapshot->store.sections.size / sizeof *extents, segments = 0;
-    snapshot->sections = fpi_allocate(snapshot->context, count * sizeof(fpi_section), error);
-    if (!snapshot->sections)
+static void merge_state(fpi_state *state, const fpi_state *more) {
+    state->sequence = FPI_MAX(state->sequence, more->sequence);
+    state->next_id = FPI_MAX(state->next_id, more->next_id);
+    state->transactions = FPI_MAX(state->transactions, more->transactions);
+    state->erasures = fpi_stir(fpi_stir(0, state->erasures), more->erasures);
+    state->provisional &= more->provisional;
+}
+
+fpi_status fpi_snapshot_derive(fpi_snapshot *snapshot, fpi_error *error) {
+    const fpi_snapshot *first = snapshot->sources[0];
+    snapshot->centroids = fpi_centroids_retain(first->centroids);
+    snapshot->parts = first->parts;
+    snapshot->settings = first->settings;
+    snapshot->state = first->state;
+    size_t runs = 0;
+    for (size_t i = 0; i < snapshot->source_count; i++)
+        runs += snapshot->sources[i]->run_count;
+    snapshot->runs = fpi_allocate(snapshot->context, runs * sizeof(fpi_run), error);
+    if (!snapshot->runs)
         return FPI_ERROR_MEMORY;
-    for (size_t i = 0; i < count; i++) {
-        snapshot->sections[i] = fpi_store_bytes(&snapshot->store, &extents[i]);
-        segments += extents[i].type == FPI_SECTION_SUMMARY;
+    for (size_t i = 0; i < snapshot->source_count; i++) {
+        const fpi_snapshot *source = snapshot->sources[i];
+        memcpy(snapshot->runs + snapshot->run_count, source->runs,
+               source->run_count * sizeof(fpi_run));
+        snapshot->run_count += source->run_count;
+        snapshot->bytes += source->bytes;
+        snapshot->dead_bytes += source->dead_bytes;
+        if (i > 0)
+            merge_state(&snapshot->state, &source->state);
     }
-    for (uint32_t part = 0; part < snapshot->parts.count; part++) {
-        snapshot->part_segments[part] =
-            fpi_allocate(snapshot->context, segments * sizeof(fpi_segment), error);
-        if (!snapshot->part_segments[part])
-            return FPI_ERROR_MEMORY;
-    }
-    snapshot->segments =
-        fpi_allocate(snapshot->context, segments * sizeof(fpi_segment_prints), error);
-    return snapshot->segments ? FPI_OK : FPI_ERROR_MEMORY;
-}
-
-fpi_status fpi_snapshot_validate(const fpi_snapshot *snapshot, const fpi_host *host,
-                                 uint32_t segment, uint32_t part, bool deep, fpi_error *error) {
-    const fpi_backend *table = snapshot->parts.tables[part];
-    const fpi_segment *share = &snapshot->part_segments[part][segment];
-    fpi_status status =
-        share->section_count > FPI_MAX_SECTIONS || share->print_count > table->max_segment_prints
-            ? fpi_fail(error, FPI_ERROR_DAMAGED, "too many sections or prints")
-            : table->validate(host, snapshot->parts.models[part], share, deep, error);
-    if (status == FPI_ERROR_DAMAGED)
-        fpi_error_prefix(error, "damaged: segment %u, part %s", segment, table->name);
-    return status;
-}
-
-static fpi_status read_part(fpi_snapshot *snapshot, fpi_cursor *cursor, uint32_t part,
-                            fpi_error *error) {
-    uint32_t number = snapshot->segment_count;
-    size_t first = cursor->next;
-    const fpi_extent *extent;
-    FPI_TRY(fpi_cursor_expect(cursor, FPI_SECTION_DATA, part, &extent, error));
-    while (extent)
-        extent = fpi_cursor_accept(cursor, FPI_SECTION_DATA, part);
-    snapshot->part_segments[part][number] =
-        (fpi_segment){.first_slot = snapshot->total.prints,
-                      .print_count = snapshot->segments[number].summary.prints,
-                      .section_count = (uint32_t)(cursor->next - first),
-                      .sections = &snapshot->sections[first]};
-    return fpi_snapshot_validate(snapshot, &snapshot->hosting.host, number, part, false, error);
-}
-
-static fpi_status read_segment(fpi_snapshot *snapshot, fpi_cursor *cursor, fpi_error *error) {
-    fpi_summary summary;
-    const fpi_extent *directory, *records;
-    FPI_TRY(fpi_cursor_read(cursor, FPI_SECTION_SUMMARY, 0, &summary, sizeof summary, error));
-    FPI_TRY(fpi_cursor_expect(cursor, FPI_SECTION_DIRECTORY, 0, &directory, error));
-    FPI_TRY(fpi_cursor_expect(cursor, FPI_SECTION_RECORDS, 0, &records, error));
-    if (summary.prints == 0 || summary.prints > UINT32_MAX - snapshot->total.prints ||
-        directory->size != summary.prints * sizeof(fpi_directory_entry))
-        return fpi_fail(error, FPI_ERROR_DAMAGED, "damaged: segment %u cannot hold %u prints",
-                        snapshot->segment_count, summary.prints);
-    snapshot->segments[snapshot->segment_count] = (fpi_segment_prints){
-        .first_slot = snapshot->total.prints,
-        .summary = summary,
-        .directory_extent = directory,
-        .directory = (const void *)fpi_store_bytes(&snapshot->store, directory).bytes,
-        .records = fpi_store_bytes(&snapshot->store, records)};
-    for (uint32_t part = 0; part < snapshot->parts.count; part++)
-        FPI_TRY(read_part(snapshot, cursor, part, error));
-    fpi_summary_add(&snapshot->total, &summary);
-    snapshot->segment_count++;
     return FPI_OK;
 }
 
-fpi_status fpi_snapshot_read(fpi_snapshot *snapshot, fpi_centroids *known, fpi_error *error) {
-    fpi_cursor cursor = {&snapshot->store, 0};
-    FPI_TRY(fpi_centroids_read(snapshot->context, &cursor, known, &snapshot->centroids, error));
-    snapshot->parts = fpi_centroids_parts(snapshot->centroids);
-    for (uint32_t part = FPI_BACKEND_PART + 1; part < snapshot->parts.count; part++) {
-        fpi_part_label label;
-        FPI_TRY(fpi_label_read(&cursor, part, &label, error));
-        FPI_TRY(fpi_label_check(&label, snapshot->parts.tables[part], error));
+static fpi_status put_segments_first(fpi_snapshot *snapshot, fpi_error *error) {
+    fpi_run *runs = fpi_allocate(snapshot->context, snapshot->run_count * sizeof *runs, error);
+    if (!runs)
+        return FPI_ERROR_MEMORY;
+    for (uint32_t i = 0; i < snapshot->run_count; i++)
+        if (fpi_run_is_segment(&snapshot->runs[i]))
+            runs[snapshot->segment_count++] = snapshot->runs[i];
+    for (uint32_t i = 0, next = snapshot->segment_count; i < snapshot->run_count; i++)
+        if (!fpi_run_is_segment(&snapshot->runs[i]))
+            runs[next++] = snapshot->runs[i];
+    fpi_free(snapshot->context, snapshot->runs);
+    snapshot->runs = runs;
+    return FPI_OK;
+}
+
+static fpi_status number_slots(fpi_snapshot *snapshot, fpi_error *error) {
+    snapshot->rosters =
+        fpi_allocate(snapshot->context, snapshot->run_count * sizeof(fpi_roster), error);
+    if (!snapshot->rosters)
+        return FPI_ERROR_MEMORY;
+    for (uint32_t i = 0; i < snapshot->run_count; i++) {
+        fpi_run *run = &snapshot->runs[i];
+        if (run->roster.count > UINT32_MAX - snapshot->stored.prints)
+            return fpi_fail(error, FPI_ERROR_LIMIT, "an index holds at most %u prints", UINT32_MAX);
+        run->roster.first_slot = snapshot->stored.prints;
+        snapshot->rosters[i] = run->roster;
+        fpi_tally_add(&snapshot->stored, &run->summary.tally);
+        fpi_tally_add(&snapshot->removed, &run->removed);
+        if (!fpi_run_is_segment(run))
+            snapshot->tail_prints += run->roster.count - run->removed.prints;
     }
-    FPI_TRY(allocate_segments(snapshot, error));
-    while (!fpi_cursor_ended(&cursor))
-        FPI_TRY(read_segment(snapshot, &cursor, error));
+    return FPI_OK;
+}
+
+static fpi_status make_gallery(fpi_snapshot *snapshot, uint32_t part, fpi_error *error) {
+    fpi_segment *segments =
+        fpi_allocate(snapshot->context, snapshot->segment_count * sizeof *segments, error);
+    snapshot->part_segments[part] = segments;
+    if (!segments)
+        return FPI_ERROR_MEMORY;
+    fpi_gallery *gallery = &snapshot->galleries[part];
+    *gallery = (fpi_gallery){
+        .size = sizeof *gallery, .segment_count = snapshot->segment_count, .segments = segments};
+    for (uint32_t i = 0; i < snapshot->segment_count; i++) {
+        segments[i] = snapshot->runs[i].shares[part];
+        segments[i].first_slot = gallery->slot_count;
+        gallery->slot_count += segments[i].print_count;
+    }
+    gallery->eligible_count = gallery->slot_count;
+    return FPI_OK;
+}
+
+fpi_status fpi_snapshot_arrange(fpi_snapshot *snapshot, fpi_error *error) {
+    FPI_TRY(put_segments_first(snapshot, error));
+    FPI_TRY(number_slots(snapshot, error));
     for (uint32_t part = 0; part < snapshot->parts.count; part++)
-        snapshot->galleries[part] = (fpi_gallery){.size = sizeof(fpi_gallery),
-                                                  .slot_count = snapshot->total.prints,
-                                                  .segment_count = snapshot->segment_count,
-                                                  .segments = snapshot->part_segments[part]};
+        FPI_TRY(make_gallery(snapshot, part, error));
     return FPI_OK;
 }
 
@@ -156,62 +159,30 @@ const fpi_gallery *fpi_snapshot_verifier_gallery(const fpi_snapshot *snapshot) {
                                                      : NULL;
 }
 
-static const fpi_segment_prints *segment_of(const fpi_snapshot *snapshot, uint32_t slot) {
-    const fpi_segment_prints *first = snapshot->segments;
-    for (uint32_t count = snapshot->segment_count; count > 1; count -= count / 2)
-        first += first[count / 2].first_slot <= slot ? count / 2 : 0;
-    return first;
+const fpi_roster *fpi_snapshot_rosters(const fpi_snapshot *snapshot, size_t *count) {
+    *count = snapshot->run_count;
+    return snapshot->rosters;
 }
 
-uint64_t fpi_snapshot_id(const fpi_snapshot *snapshot, uint32_t slot) {
-    if (slot >= snapshot->total.prints)
-        return UINT64_MAX; /* fpi_snapshot_print() will refuse it */
-    const fpi_segment_prints *segment = segment_of(snapshot, slot);
-    return segment->directory[slot - segment->first_slot].id;
+uint32_t fpi_snapshot_slot_count(const fpi_snapshot *snapshot) {
+    return snapshot->stored.prints;
 }
 
-fpi_status fpi_snapshot_record(const fpi_snapshot *snapshot, const fpi_segment_prints *segment,
-                               uint32_t number, const fpi_record **record, fpi_error *error) {
-    fpi_directory_entry entry = segment->directory[number];
-    *record = fpi_record_find(segment->records, entry.offset, entry.id);
-    if (*record)
-        return FPI_OK;
-    return fpi_fail(error, FPI_ERROR_DAMAGED,
-                    "damaged: print %u of segment %td, listed as id %" PRIu64
-                    ", fails its checksum",
-                    number, segment - snapshot->segments, entry.id);
-}
-
-fpi_status fpi_snapshot_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_print_view *print,
-                              fpi_error *error) {
-    if (slot >= snapshot->total.prints)
-        return fpi_fail(error, FPI_ERROR_DAMAGED,
-                        "%s: damaged: it refers to print %u, and holds %u", snapshot->name, slot,
-                        snapshot->total.prints);
-    const fpi_segment_prints *segment = segment_of(snapshot, slot);
-    const fpi_record *record;
-    fpi_status status =
-        fpi_snapshot_record(snapshot, segment, slot - segment->first_slot, &record, error);
-    if (status != FPI_OK)
-        return fpi_in_file(snapshot->name, status, error);
-    *print = fpi_record_view(record);
-    return FPI_OK;
-}
-
-fpi_status fpi_snapshot_collect_ids(const fpi_snapshot *snapshot, const fpi_host *host,
-                                    fpi_id_set *ids, fpi_error *error) {
-    for (uint32_t i = 0; i < snapshot->segment_count; i++) {
-        const fpi_segment_prints *segment = &snapshot->segments[i];
-        FPI_TRY(fpi_store_check(&snapshot->store, segment->directory_extent,
-                                "a segment's directory", error));
-        for (uint32_t number = 0; number < segment->summary.prints; number++) {
-            uint64_t id = segment->directory[number].id;
-            fpi_status status = fpi_id_set_add(host, ids, id, error);
-            if (status == FPI_ERROR_DUPLICATE_ID)
-                return fpi_fail(error, FPI_ERROR_DAMAGED, "damaged: it lists id %" PRIu64 " twice",
-                                id);
-            FPI_TRY(status);
-        }
-    }
-    return FPI_OK;
+uint64_t fpi_snapshot_figure(const fpi_snapshot *snapshot, uint32_t key) {
+    const fpi_tally *stored = &snapshot->stored, *removed = &snapshot->removed;
+    const uint64_t figures[] = {
+        [FPI_INDEX_PRINTS] = stored->prints - removed->prints,
+        [FPI_INDEX_UNSEARCHABLE] = stored->unsearchable - removed->unsearchable,
+        [FPI_INDEX_MINUTIAE] = stored->minutiae - removed->minutiae,
+        [FPI_INDEX_SEGMENTS] = snapshot->segment_count,
+        [FPI_INDEX_BYTES] = snapshot->bytes,
+        [FPI_INDEX_FORMAT_VERSION] = FPI_FORMAT_VERSION,
+        [FPI_INDEX_SEQUENCE] = snapshot->state.sequence,
+        [FPI_INDEX_NEXT_ID] = snapshot->state.next_id,
+        [FPI_INDEX_REMOVED] = removed->prints,
+        [FPI_INDEX_TAIL] = snapshot->tail_prints,
+        [FPI_INDEX_DEAD_BYTES] = snapshot->dead_bytes,
+        [FPI_INDEX_LATENTS] = stored->latents - removed->latents,
+    };
+    return key < FPI_LENGTH(figures) ? figures[key] : 0;
 }

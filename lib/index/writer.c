@@ -1,147 +1,91 @@
-/* fpi_writer: checks ids, trains if it has to, and passes records on to be cut into segments. */
+/* fpi_writer: how a transaction starts and ends. */
+#include "index/writer.h"
+
 #include "core/error.h"
 #include "index/registry.h"
-#include "index/sample.h"
-#include "index/segment.h"
-#include "print/prints.h"
+#include "index/rewrite.h"
 
 #include <string.h>
 
-struct fpi_writer {
-    fpi_context *context;
-    fpi_options options;
-    fpi_hosting hosting;
-    fpi_output *output; /* NULL once the transaction has ended */
-    const fpi_backend *backend;
-    fpi_centroids *centroids; /* NULL while the sample is gathered */
-    fpi_sample sample;
-    fpi_segmenter segmenter;
-    fpi_buffer record; /* of the print being added */
-    uint32_t prints;   /* those of the base included */
-
-    /* Ids grow with the gallery, so they make segments smaller but never break the budget. */
-    fpi_hosting id_hosting;
-    fpi_id_set ids;
-    fpi_snapshot *base; /* the index appended to, until its ids are in `ids` */
-
-    char path[];
-};
-
 static void end_transaction(fpi_writer *writer) {
-    const fpi_host *host = &writer->hosting.host;
-    fpi_snapshot_release(writer->base);
-    fpi_id_set_release(&writer->id_hosting.host, &writer->ids);
+    const fpi_host *host = &writer->unbudgeted.host;
+    const fpi_change *changes = writer->changes.data;
+    for (size_t i = 0; i < writer->changes.size / sizeof *changes; i++)
+        host->release(host, changes[i].removed_bits);
+    fpi_buffer_release(host, &writer->changes);
     fpi_buffer_release(host, &writer->record);
-    fpi_segmenter_clear(&writer->segmenter);
-    fpi_sample_release(host, &writer->sample);
-    fpi_output_release(writer->output);
-    writer->base = NULL;
-    writer->output = NULL;
+    fpi_buffer_release(host, &writer->numbers);
+    fpi_id_set_release(host, &writer->added);
+    fpi_batch_clear(&writer->sample);
+    fpi_snapshot_release(writer->view);
+    writer->view = NULL;
+    fpi_job_close(&writer->job);
 }
 
 void fpi_writer_release(fpi_writer *writer) {
     if (!writer)
         return;
-    fpi_context *context = writer->context;
+    fpi_context *context = fpi_context_retain(writer->job.context);
     end_transaction(writer);
-    fpi_centroids_release(writer->centroids);
+    fpi_job_end(&writer->job);
     fpi_free(context, writer);
     fpi_context_release(context);
 }
 
-static void start_segments(fpi_writer *writer) {
-    writer->segmenter = fpi_segmenter_start(
-        &writer->hosting, writer->output, fpi_centroids_parts(writer->centroids),
-        (uint32_t)writer->options.numbers[FPI_OPTION_SEGMENT_PRINTS]);
-}
-
-/* What precedes the segments of a new index. */
-static fpi_status write_preamble(fpi_writer *writer, fpi_error *error) {
-    start_segments(writer);
-    const fpi_parts *parts = &writer->segmenter.parts;
-    FPI_TRY(fpi_centroids_write(writer->centroids, writer->output, error));
-    for (uint32_t part = FPI_BACKEND_PART + 1; part < parts->count; part++)
-        FPI_TRY(fpi_label_write(writer->output, part, parts->tables[part], error));
-    return FPI_OK;
-}
-
-static fpi_status train(fpi_writer *writer, fpi_error *error) {
-    fpi_hosting *hosting = &writer->hosting;
-    fpi_held_source sample = fpi_held_source_of(writer->sample.prints, writer->sample.count);
-    hosting->stage = "training";
-    hosting->control.progress = sample.source.count > 0 ? writer->options.progress : NULL;
-    fpi_status status =
-        fpi_centroids_learn(writer->context, &hosting->host, writer->backend, &writer->options,
-                            &sample.source, &writer->centroids, error);
-    hosting->stage = "indexing";
-    hosting->control.progress = writer->options.progress;
-    return status;
-}
-
-static fpi_status enrol(fpi_writer *writer, fpi_held_print print, fpi_error *error) {
-    return fpi_segmenter_add(&writer->segmenter, print, writer->id_hosting.used, error);
-}
-
-static fpi_status learn_from_sample(fpi_writer *writer, fpi_error *error) {
-    FPI_TRY(fpi_sample_finish(writer->context, &writer->sample, error));
-    FPI_TRY(train(writer, error));
-    FPI_TRY(write_preamble(writer, error));
+fpi_status fpi_writer_learn(fpi_writer *writer, fpi_error *error) {
+    fpi_batch_close(&writer->sample);
+    const fpi_entry *sample = writer->sample.entries.data;
+    FPI_TRY(fpi_job_train(&writer->job, writer->backend, sample, writer->sample.count, error));
+    FPI_TRY(fpi_job_begin_file(&writer->job, error));
+    writer->backend = NULL;
     for (uint32_t i = 0; i < writer->sample.count; i++)
-        FPI_TRY(enrol(writer, writer->sample.prints[i], error));
-    fpi_sample_release(&writer->hosting.host, &writer->sample);
+        FPI_TRY(fpi_segmenter_add(&writer->job.segmenter, sample[i], error));
+    fpi_batch_clear(&writer->sample);
     return FPI_OK;
-}
-
-static fpi_status adopt(fpi_writer *writer, const fpi_centroids *centroids, fpi_error *error) {
-    writer->centroids = fpi_centroids_retain((fpi_centroids *)centroids);
-    return fpi_centroids_check_options(centroids, &writer->options, error);
 }
 
 static fpi_status start_creating(fpi_writer *writer, const fpi_centroids *centroids,
                                  fpi_error *error) {
-    const fpi_host *host = &writer->hosting.host;
+    fpi_job *job = &writer->job;
     if (centroids) {
-        FPI_TRY(adopt(writer, centroids, error));
+        job->centroids = fpi_centroids_retain((fpi_centroids *)centroids);
+        FPI_TRY(fpi_centroids_check_options(centroids, &job->options, error));
     } else {
         /* Training on nothing refuses bad settings now, and is all that some backends need. */
-        FPI_TRY(fpi_backend_choose(writer->context, &writer->options, &writer->backend, error));
-        FPI_TRY(train(writer, error));
+        const fpi_backend *backend;
+        FPI_TRY(fpi_backend_choose(job->context, &job->options, &backend, error));
+        FPI_TRY(fpi_job_train(job, backend, NULL, 0, error));
+        writer->backend = job->state.provisional ? backend : NULL;
     }
-    FPI_TRY(fpi_output_create(host, writer->path, FPI_INDEX_FILE,
-                              writer->options.numbers[FPI_OPTION_REPLACE_FILE], &writer->output,
-                              error));
-    if (centroids || !(writer->backend->flags & FPI_BACKEND_LEARNS))
-        return write_preamble(writer, error);
-    fpi_centroids_release(writer->centroids);
-    writer->centroids = NULL;
-    return fpi_sample_start(host, &writer->sample, writer->output, error);
+    FPI_TRY(fpi_job_open(job, writer->path, writer->mode, error));
+    return writer->backend ? FPI_OK : fpi_job_begin_file(job, error);
 }
 
 static fpi_status start_appending(fpi_writer *writer, fpi_error *error) {
-    FPI_TRY(fpi_snapshot_create(writer->context, writer->path, &writer->base, error));
-    FPI_TRY(fpi_output_append(&writer->hosting.host, writer->context, writer->path,
-                              &writer->base->store, &writer->output, error));
-    FPI_TRY(fpi_snapshot_read(writer->base, NULL, error));
-    FPI_TRY(adopt(writer, writer->base->centroids, error));
-    writer->prints = writer->base->total.prints;
-    start_segments(writer);
+    fpi_job *job = &writer->job;
+    FPI_TRY(fpi_path_anchor(writer->path, writer->absolute_path, error));
+    FPI_TRY(fpi_job_open(job, writer->path, FPI_APPENDING, error));
+    writer->slots = job->base->stored.prints;
+    writer->prints = writer->slots - job->base->removed.prints;
+    job->segmenter = fpi_segmenter_start(&job->hosting, job->output, job->centroids, &job->options);
     return FPI_OK;
 }
 
-static fpi_status start(fpi_context *context, const char *path, bool appending,
+static fpi_status start(fpi_context *context, const char *path, fpi_write_mode mode,
                         const fpi_centroids *centroids, const fpi_options *options,
                         fpi_writer **writer, fpi_error *error) {
     size_t path_size = strlen(path) + 1;
     fpi_writer *made = fpi_allocate_zeroed(context, sizeof *made + path_size, error);
     if (!made)
         return FPI_ERROR_MEMORY;
-    made->context = fpi_context_retain(context);
-    made->options = fpi_options_or_defaults(options);
-    fpi_hosting_init(&made->hosting, context, &made->options, "indexing");
-    fpi_hosting_init(&made->id_hosting, context, NULL, NULL);
+    fpi_job_start(&made->job, context, options);
+    fpi_hosting_init(&made->unbudgeted, context, NULL, NULL);
+    made->sample.host = &made->unbudgeted.host;
+    made->mode = mode;
     memcpy(made->path, path, path_size);
-    fpi_status status =
-        appending ? start_appending(made, error) : start_creating(made, centroids, error);
+    fpi_status status = mode == FPI_APPENDING ? start_appending(made, error)
+                                              : start_creating(made, centroids, error);
+    made->job.state.transactions++;
     if (status == FPI_OK)
         *writer = made;
     else
@@ -155,7 +99,7 @@ fpi_status fpi_writer_create(fpi_context *context, const char *path, const fpi_c
     *writer = NULL;
     FPI_REQUIRE(context, error);
     FPI_REQUIRE(path, error);
-    return start(context, path, false, centroids, options, writer, error);
+    return start(context, path, FPI_CREATING, centroids, options, writer, error);
 }
 
 fpi_status fpi_writer_open(fpi_context *context, const char *path, const fpi_options *options,
@@ -164,79 +108,85 @@ fpi_status fpi_writer_open(fpi_context *context, const char *path, const fpi_opt
     *writer = NULL;
     FPI_REQUIRE(context, error);
     FPI_REQUIRE(path, error);
-    return start(context, path, true, NULL, options, writer, error);
+    return start(context, path, FPI_APPENDING, NULL, options, writer, error);
 }
 
-/* Ids above all that are enrolled, the usual case, cost nothing that grows with the index. */
-static fpi_status claim_id(fpi_writer *writer, uint64_t id, fpi_error *error) {
-    const fpi_host *host = &writer->id_hosting.host;
-    if (writer->base && id <= writer->base->total.highest_id) {
-        FPI_TRY(fpi_snapshot_collect_ids(writer->base, host, &writer->ids, error));
-        fpi_snapshot_release(writer->base);
-        writer->base = NULL;
-    }
-    return fpi_id_set_add(host, &writer->ids, id, error);
+void fpi_writer_set_control(fpi_writer *writer, const fpi_options *options) {
+    if (!writer)
+        return;
+    fpi_options given = fpi_options_or_defaults(options), *own = &writer->job.options;
+    fpi_options_set_progress(own, given.progress, given.progress_user);
+    fpi_options_set_cancellation(own, given.cancellation);
+    own->numbers[FPI_OPTION_DEADLINE] = given.numbers[FPI_OPTION_DEADLINE];
 }
 
-static fpi_status add_print(fpi_writer *writer, uint64_t id, const fpi_print_view *print,
-                            fpi_error *error) {
-    FPI_TRY(claim_id(writer, id, error));
-    fpi_record head = fpi_record_head(print);
-    FPI_TRY(
-        fpi_buffer_reserve(&writer->hosting.host, &writer->record, fpi_record_size(&head), error));
-    fpi_record *record = writer->record.data;
-    *record = head;
-    fpi_record_fill(record, id, print);
-    fpi_held_print held = {id, record};
-    if (writer->centroids)
-        return enrol(writer, held, error);
-    FPI_TRY(fpi_sample_add(&writer->sample, held, error));
-    return writer->sample.count == FPI_SAMPLE_PRINTS ? learn_from_sample(writer, error) : FPI_OK;
+void fpi_writer_set_sequence(fpi_writer *writer, uint64_t sequence) {
+    if (writer)
+        writer->job.state.sequence = sequence;
 }
 
-static fpi_status check_live(const fpi_writer *writer, fpi_error *error) {
-    return writer->output
-               ? FPI_OK
-               : fpi_fail(error, FPI_ERROR_ARGUMENT,
-                          "the writer has committed or failed, and can only be released");
-}
-
-static fpi_status add_prints(fpi_writer *writer, const fpi_prints *prints, const uint64_t *ids,
-                             fpi_error *error) {
-    FPI_TRY(check_live(writer, error));
-    size_t count = fpi_prints_count(prints);
-    if (!prints || (count > 0 && !ids))
-        return fpi_fail(error, FPI_ERROR_ARGUMENT, "fpi_writer_add: prints or ids is NULL");
-    if (count > UINT32_MAX - writer->prints)
-        return fpi_fail(error, FPI_ERROR_LIMIT, "an index holds at most %u prints", UINT32_MAX);
-    writer->prints += (uint32_t)count;
-    for (size_t i = 0; i < count; i++) {
-        fpi_print_view print = fpi_prints_view(prints, i);
-        FPI_TRY(add_print(writer, ids[i], &print, error));
-    }
+fpi_status fpi_writer_get(const fpi_writer *writer, uint32_t key, uint64_t *value,
+                          fpi_error *error) {
+    FPI_REQUIRE(value, error);
+    *value = 0;
+    FPI_REQUIRE(writer, error);
+    if (key != FPI_INDEX_PRINTS && key != FPI_INDEX_SEQUENCE && key != FPI_INDEX_NEXT_ID)
+        return fpi_fail(error, FPI_ERROR_ARGUMENT, "no figure of a writer has key %u", key);
+    *value = key == FPI_INDEX_PRINTS     ? writer->prints
+             : key == FPI_INDEX_SEQUENCE ? writer->job.state.sequence
+                                         : writer->job.state.next_id;
     return FPI_OK;
 }
 
-fpi_status fpi_writer_add(fpi_writer *writer, const fpi_prints *prints, const uint64_t *ids,
-                          fpi_error *error) {
-    FPI_REQUIRE(writer, error);
-    fpi_status status = add_prints(writer, prints, ids, error);
+fpi_status fpi_writer_enter(fpi_writer *writer, fpi_error *error) {
+    fpi_job *job = &writer->job;
+    if (!job->output)
+        return fpi_fail(error, FPI_ERROR_ARGUMENT,
+                        "the writer has committed or failed, and can only be released");
+    /* A build in memory is one call, with one deadline. */
+    if (writer->mode != FPI_IN_MEMORY)
+        job->hosting.control = fpi_control_start(&job->options);
+    return job->hosting.host.check_stop(&job->hosting.host, error);
+}
+
+fpi_status fpi_writer_leave(fpi_writer *writer, fpi_status status, fpi_error *error) {
     if (status != FPI_OK)
         end_transaction(writer);
     return fpi_in_file(writer->path, status, error);
 }
 
 static fpi_status commit(fpi_writer *writer, fpi_error *error) {
-    FPI_TRY(check_live(writer, error));
-    if (!writer->centroids)
-        FPI_TRY(learn_from_sample(writer, error));
-    FPI_TRY(fpi_segmenter_flush(&writer->segmenter, error));
-    return fpi_output_commit(writer->output, error);
+    FPI_TRY(fpi_writer_enter(writer, error));
+    if (writer->backend)
+        FPI_TRY(fpi_writer_learn(writer, error));
+    FPI_TRY(fpi_writer_settle(writer, error));
+    return fpi_job_commit(&writer->job, error);
 }
 
 fpi_status fpi_writer_commit(fpi_writer *writer, fpi_error *error) {
     FPI_REQUIRE(writer, error);
     fpi_status status = commit(writer, error);
     end_transaction(writer);
+    if (status == FPI_OK && writer->mode == FPI_APPENDING)
+        fpi_compact_if_due(&writer->job, writer->absolute_path);
     return fpi_in_file(writer->path, status, error);
+}
+
+fpi_status fpi_index_build(fpi_context *context, const fpi_prints *prints, const uint64_t *ids,
+                           const fpi_centroids *centroids, const fpi_options *options,
+                           fpi_index **index, fpi_error *error) {
+    static const char name[] = "index in memory";
+    FPI_REQUIRE(index, error);
+    *index = NULL;
+    FPI_REQUIRE(context, error);
+    FPI_REQUIRE(prints, error);
+    fpi_writer *writer = NULL;
+    FPI_TRY(start(context, name, FPI_IN_MEMORY, centroids, options, &writer, error));
+    fpi_status status = fpi_writer_add(writer, prints, ids, error);
+    if (status == FPI_OK)
+        status = fpi_in_file(name, commit(writer, error), error);
+    if (status == FPI_OK)
+        status = fpi_index_open_output(context, name, writer->job.output, index, error);
+    fpi_writer_release(writer);
+    return status;
 }

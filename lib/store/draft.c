@@ -1,13 +1,18 @@
 #include "store/draft.h"
 
 #include "core/error.h"
+#include "store/checksum.h"
 #include "store/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -55,11 +60,20 @@ static fpi_status claim_name(fpi_draft *draft, fpi_error *error) {
                          error);
 }
 
-static void invent_name(char name[SHORT_NAME]) {
+/* How the temporary names of one file begin. Returns the length. */
+static size_t start_name(const fpi_draft *draft, char name[SHORT_NAME]) {
+    char padded[sizeof draft->name] = "";
+    memcpy(padded, draft->name, strlen(draft->name));
+    return (size_t)snprintf(name, SHORT_NAME, ".fpindex-%016" PRIx64 "-",
+                            fpi_checksum(0, padded, sizeof padded));
+}
+
+static void invent_name(const fpi_draft *draft, char name[SHORT_NAME]) {
     struct timespec now;
     (void)clock_gettime(CLOCK_REALTIME, &now);
-    (void)snprintf(name, SHORT_NAME, ".fpindex-%x-%lx-%lx.tmp", (unsigned)getpid(),
-                   (unsigned long)now.tv_sec, (unsigned long)now.tv_nsec);
+    size_t length = start_name(draft, name);
+    (void)snprintf(name + length, SHORT_NAME - length, "%x-%x-%x.tmp", (unsigned)getpid(),
+                   (unsigned)now.tv_sec, (unsigned)now.tv_nsec);
 }
 
 static void name_in_proc(int file, char name[SHORT_NAME]) {
@@ -68,18 +82,20 @@ static void name_in_proc(int file, char name[SHORT_NAME]) {
 
 /* Unnamed if it can be, so that even a kill leaves nothing. NFS, or a missing /proc, need a name.
  */
-static fpi_status create_file(int folder, int *file, char name[SHORT_NAME], fpi_error *error) {
-    *file = openat(folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, PRIVATE_MODE);
-    name_in_proc(*file, name);
-    bool linkable = *file >= 0 && access(name, F_OK) == 0;
-    if (!linkable) {
-        fpi_file_close(file);
-        invent_name(name);
-        *file = openat(folder, name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, PRIVATE_MODE);
-    }
-    if (linkable || *file < 0)
-        name[0] = '\0';
-    return *file >= 0 ? FPI_OK : fpi_fail_system(error, errno, "cannot create");
+static fpi_status create_file(fpi_draft *draft, fpi_error *error) {
+    char name[SHORT_NAME];
+    draft->file = openat(draft->folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, PRIVATE_MODE);
+    name_in_proc(draft->file, name);
+    if (draft->file >= 0 && access(name, F_OK) == 0)
+        return FPI_OK;
+    fpi_file_close(&draft->file);
+    invent_name(draft, name);
+    draft->file = openat(draft->folder, name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, PRIVATE_MODE);
+    if (draft->file < 0)
+        return fpi_fail_system(error, errno, "cannot create");
+    memcpy(draft->temporary_name, name, sizeof name);
+    (void)flock(draft->file, LOCK_EX | LOCK_NB); /* tells fpi_draft_sweep() that it is in use */
+    return FPI_OK;
 }
 
 fpi_status fpi_draft_create(fpi_draft *draft, const char *path, bool may_replace,
@@ -90,15 +106,36 @@ fpi_status fpi_draft_create(fpi_draft *draft, const char *path, bool may_replace
                          .may_replace = may_replace};
     FPI_TRY(open_folder(draft, path, error));
     FPI_TRY(claim_name(draft, error));
-    return create_file(draft->folder, &draft->file, draft->temporary_name, error);
+    return create_file(draft, error);
 }
 
-fpi_status fpi_draft_scratch(const fpi_draft *draft, int *file, fpi_error *error) {
-    char name[SHORT_NAME];
-    FPI_TRY(create_file(draft->folder, file, name, error));
-    if (name[0])
-        (void)unlinkat(draft->folder, name, 0);
-    return FPI_OK;
+static fpi_status delete_if_abandoned(const fpi_draft *draft, const char *name, fpi_error *error) {
+    int file = FPI_NO_FILE;
+    /* A second name of the file being replaced is locked, but by this draft. */
+    bool in_use = !fpi_file_is_at(draft->replaced, draft->folder, name) &&
+                  fpi_file_lock(draft->folder, name, O_RDWR, &file, NULL) == FPI_ERROR_BUSY;
+    fpi_file_close(&file);
+    if (in_use || strcmp(name, draft->temporary_name) == 0 ||
+        unlinkat(draft->folder, name, 0) == 0 || errno == ENOENT)
+        return FPI_OK;
+    return fpi_fail_system(error, errno, "cannot delete %s, which a killed writer left", name);
+}
+
+/* Not readdir(), which allocates. */
+fpi_status fpi_draft_sweep(const fpi_draft *draft, fpi_error *error) {
+    char start[SHORT_NAME];
+    size_t length = start_name(draft, start);
+    _Alignas(struct dirent64) char entries[8192];
+    long size;
+    while ((size = syscall(SYS_getdents64, draft->folder, entries, sizeof entries)) > 0) {
+        for (const char *at = entries; at < entries + size;
+             at += ((const struct dirent64 *)at)->d_reclen) {
+            const char *name = at + offsetof(struct dirent64, d_name);
+            if (strncmp(name, start, length) == 0)
+                FPI_TRY(delete_if_abandoned(draft, name, error));
+        }
+    }
+    return size == 0 ? FPI_OK : fpi_fail_system(error, errno, "cannot list its folder");
 }
 
 static fpi_status keep_owner_and_mode(const fpi_draft *draft, fpi_error *error) {
@@ -131,7 +168,7 @@ static int add_name(const fpi_draft *draft, const char *name) {
 static int take_over_name(fpi_draft *draft) {
     if (!draft->temporary_name[0]) {
         char name[SHORT_NAME];
-        invent_name(name);
+        invent_name(draft, name);
         if (add_name(draft, name) != 0)
             return -1;
         memcpy(draft->temporary_name, name, sizeof name);
@@ -160,6 +197,7 @@ void fpi_draft_withdraw(fpi_draft *draft) {
     if (draft->temporary_name[0])
         (void)unlinkat(draft->folder, draft->temporary_name, 0);
     draft->temporary_name[0] = '\0';
+    fpi_file_unlock(draft->file);
     fpi_file_unlock(draft->replaced);
 }
 

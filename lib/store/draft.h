@@ -21,8 +21,8 @@ fpi_status fpi_draft_create(fpi_draft *draft, const char *path, bool may_replace
 /* Syncs the file, gives it its name, and syncs the folder. */
 fpi_status fpi_draft_publish(fpi_draft *draft, fpi_error *error);
 
-/* A file that never has a name, on the same disk as the draft. */
-fpi_status fpi_draft_scratch(const fpi_draft *draft, int *file, fpi_error *error);
+/* Deletes the temporary files that killed writers of this name left. */
+fpi_status fpi_draft_sweep(const fpi_draft *draft, fpi_error *error);
 
 /* Removes an unpublished file and unlocks. Only the process that created the draft may do so. */
 void fpi_draft_withdraw(fpi_draft *draft);

@@ -5,6 +5,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -82,4 +85,26 @@ fpi_status fpi_file_write(int file, const void *bytes, size_t count, uint64_t of
 
 fpi_status fpi_file_sync(int file, fpi_error *error) {
     return fsync(file) == 0 ? FPI_OK : fpi_fail_system(error, errno, "cannot sync");
+}
+
+fpi_status fpi_file_sync_name(const char *path, fpi_error *error) {
+    char name[PATH_MAX];
+    if (!realpath(path, name))
+        return fpi_fail_system(error, errno, "cannot find its folder");
+    strrchr(name, '/')[1] = '\0';
+    int folder = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return errno == EACCES ? FPI_OK : fpi_fail_system(error, errno, "cannot open its folder");
+    fpi_status status = fpi_file_sync(folder, error);
+    fpi_file_close(&folder);
+    return status;
+}
+
+fpi_status fpi_path_anchor(const char *path, char absolute[PATH_MAX], fpi_error *error) {
+    char folder[PATH_MAX] = "";
+    if (path[0] != '/' && !getcwd(folder, sizeof folder))
+        return fpi_fail_system(error, errno, "cannot find the working directory");
+    if (snprintf(absolute, PATH_MAX, "%s/%s", folder, path + (path[0] == '/')) >= PATH_MAX)
+        return fpi_fail_system(error, ENAMETOOLONG, "cannot open");
+    return FPI_OK;
 }

@@ -5,6 +5,7 @@
 
 #include "fpindex.h"
 
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/stat.h>
 
@@ -25,6 +26,12 @@ fpi_status fpi_file_size(int file, uint64_t *size, fpi_error *error);
 fpi_status fpi_file_write(int file, const void *bytes, size_t count, uint64_t offset,
                           fpi_error *error);
 fpi_status fpi_file_sync(int file, fpi_error *error);
+
+/* Syncs the folder that holds the file at `path`, unless that folder may not be read. */
+fpi_status fpi_file_sync_name(const char *path, fpi_error *error);
+
+/* Makes `path` independent of the working directory. */
+fpi_status fpi_path_anchor(const char *path, char absolute[PATH_MAX], fpi_error *error);
 
 static inline bool fpi_same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;

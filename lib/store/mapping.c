@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-enum { LEAST_ROOM = 16 * FPI_PIECE_SIZE };
+enum { LEAST_ROOM = 16 * FPI_PIECE_SIZE, SMALL_PAGE = 4096 };
 
 /* The kernel maps a large folio with one entry only where address and offset are both aligned. */
 static bool map_aligned(fpi_mapping *mapping) {
@@ -51,4 +51,9 @@ void fpi_mapping_release(fpi_mapping *mapping) {
         (void)munmap(mapping->reservation, mapping->capacity + FPI_PIECE_SIZE);
     fpi_file_close(&mapping->file);
     fpi_free(mapping->context, mapping);
+}
+
+void fpi_mapping_warm(const fpi_mapping *mapping, uint64_t offset, uint64_t size) {
+    for (uint64_t at = offset / SMALL_PAGE * SMALL_PAGE; at < offset + size; at += SMALL_PAGE)
+        (void)*(const volatile uint8_t *)&mapping->bytes[at];
 }

@@ -21,4 +21,7 @@ fpi_status fpi_mapping_create(const fpi_context *context, int file, uint64_t len
                               fpi_mapping **mapping, fpi_error *error);
 void fpi_mapping_release(fpi_mapping *mapping);
 
+/* Reads and maps these bytes of the file now. */
+void fpi_mapping_warm(const fpi_mapping *mapping, uint64_t offset, uint64_t size);
+
 #endif

@@ -5,11 +5,13 @@
 #include "store/draft.h"
 #include "store/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-typedef enum purpose { SCRATCH, CREATING, APPENDING } purpose;
+typedef enum purpose { IN_MEMORY, CREATING, APPENDING } purpose;
 
 struct fpi_output {
     const fpi_host *host;
@@ -27,7 +29,7 @@ struct fpi_output {
     uint64_t written, summed, end;
     uint8_t *piece;
     fpi_extent section; /* the current one, unless its offset is 0 */
-    fpi_buffer entries;
+    fpi_buffer entries; /* likewise, those with offset 0 are dropped */
 };
 
 static const uint8_t ZEROS[FPI_HEADERS_SIZE];
@@ -60,16 +62,34 @@ fpi_status fpi_output_append(const fpi_host *host, const fpi_context *context, c
     made->purpose = APPENDING;
     made->kind = FPI_INDEX_FILE;
     FPI_TRY(fpi_file_lock(AT_FDCWD, path, O_RDWR, &made->file, error));
-    FPI_TRY(fpi_store_open_locked(base, context, made->file, error));
+    FPI_TRY(fpi_store_open_file(base, context, made->file, error));
+    FPI_TRY(
+        fpi_buffer_append(host, &made->entries, base->sections.data, base->sections.size, error));
     made->base = base->headers[base->slot];
+    /* Whoever named the file may not have synced its folder yet, or have been killed first. */
+    if (made->base.commit == 1)
+        FPI_TRY(fpi_file_sync_name(path, error));
     made->stale_slot = !base->slot;
     made->written = made->summed = made->end = base->length;
     return fpi_file_size(made->file, &made->size_found, error);
 }
 
-fpi_status fpi_output_scratch(const fpi_output *beside, fpi_output **output, fpi_error *error) {
-    FPI_TRY(start(beside->host, output, error));
-    return fpi_draft_scratch(&beside->draft, &(*output)->file, error);
+fpi_status fpi_output_rewrite(const fpi_host *host, const fpi_context *context, const char *path,
+                              fpi_store *base, fpi_output **output, fpi_error *error) {
+    *output = NULL;
+    if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
+        return fpi_fail_system(error, errno, "cannot open");
+    FPI_TRY(fpi_output_create(host, path, FPI_INDEX_FILE, true, output, error));
+    FPI_TRY(fpi_store_open_file(base, context, (*output)->draft.replaced, error));
+    return fpi_draft_sweep(&(*output)->draft, error);
+}
+
+fpi_status fpi_output_in_memory(const fpi_host *host, fpi_output **output, fpi_error *error) {
+    FPI_TRY(start(host, output, error));
+    (*output)->file = memfd_create("fpindex", MFD_CLOEXEC);
+    if ((*output)->file < 0)
+        return fpi_fail_system(error, errno, "cannot create");
+    return fpi_output_write(*output, ZEROS, FPI_HEADERS_SIZE, error);
 }
 
 /* `piece` holds the waiting bytes: the output's own buffer, or a whole piece of the caller's. */
@@ -86,7 +106,7 @@ static fpi_status write_waiting(fpi_output *output, const uint8_t *piece, fpi_er
     FPI_TRY(fpi_file_write(output->file, piece + offset % FPI_PIECE_SIZE, count, offset, error));
     output->written = output->end;
     /* The disk then works while the next segment is computed, and the last sync is short. */
-    if (output->purpose != SCRATCH)
+    if (output->purpose != IN_MEMORY)
         (void)sync_file_range(output->file, (off_t)offset, (off_t)count, SYNC_FILE_RANGE_WRITE);
     return FPI_OK;
 }
@@ -113,12 +133,17 @@ static fpi_status pad_section(fpi_output *output, fpi_error *error) {
     return FPI_OK;
 }
 
+static fpi_status end_section(fpi_output *output, fpi_error *error) {
+    if (output->section.offset == 0)
+        return FPI_OK;
+    FPI_TRY(pad_section(output, error));
+    fpi_extent ended = output->section;
+    output->section = (fpi_extent){0};
+    return fpi_buffer_append(output->host, &output->entries, &ended, sizeof ended, error);
+}
+
 fpi_status fpi_output_section(fpi_output *output, uint32_t type, uint32_t part, fpi_error *error) {
-    if (output->section.offset != 0) {
-        FPI_TRY(pad_section(output, error));
-        FPI_TRY(fpi_buffer_append(output->host, &output->entries, &output->section,
-                                  sizeof output->section, error));
-    }
+    FPI_TRY(end_section(output, error));
     output->section = (fpi_extent){.type = type, .part = part, .offset = output->end};
     output->summed = output->end;
     return FPI_OK;
@@ -130,17 +155,29 @@ fpi_status fpi_output_whole(fpi_output *output, uint32_t type, uint32_t part, co
     return fpi_output_write(output, bytes, count, error);
 }
 
-fpi_status fpi_output_map(fpi_output *output, const fpi_context *context, fpi_mapping **mapping,
-                          fpi_error *error) {
+fpi_status fpi_output_view(fpi_output *output, const fpi_context *context, fpi_store *view,
+                           fpi_error *error) {
+    FPI_TRY(end_section(output, error));
     FPI_TRY(write_waiting(output, output->piece, error));
-    return fpi_mapping_create(context, output->file, output->end, mapping, error);
+    FPI_TRY(fpi_mapping_create(context, output->file, output->end, &view->mapping, error));
+    view->bytes = view->mapping->bytes;
+    view->length = output->end;
+    return fpi_buffer_append(view->host, &view->sections, output->entries.data,
+                             output->entries.size, error);
+}
+
+void fpi_output_drop(fpi_output *output, size_t number) {
+    ((fpi_extent *)output->entries.data)[number].offset = 0;
 }
 
 static fpi_status write_table(fpi_output *output, fpi_error *error) {
     const fpi_extent *previous = &output->base.table;
     FPI_TRY(fpi_output_whole(output, 0, 0, previous, sizeof *previous, error));
     FPI_TRY(fpi_output_write(output, ZEROS, FPI_TABLE_HEAD_SIZE - sizeof *previous, error));
-    FPI_TRY(fpi_output_write(output, output->entries.data, output->entries.size, error));
+    const fpi_extent *entries = output->entries.data;
+    for (size_t i = 0; i < output->entries.size / sizeof *entries; i++)
+        if (entries[i].offset != 0)
+            FPI_TRY(fpi_output_write(output, &entries[i], sizeof *entries, error));
     FPI_TRY(pad_section(output, error));
     return write_waiting(output, output->piece, error);
 }
@@ -160,9 +197,9 @@ static fpi_status write_headers(fpi_output *output, fpi_error *error) {
 
 fpi_status fpi_output_commit(fpi_output *output, fpi_error *error) {
     FPI_TRY(write_table(output, error));
-    if (output->purpose == CREATING) {
+    if (output->purpose != APPENDING) {
         FPI_TRY(write_headers(output, error));
-        return fpi_draft_publish(&output->draft, error);
+        return output->purpose == CREATING ? fpi_draft_publish(&output->draft, error) : FPI_OK;
     }
     FPI_TRY(fpi_file_sync(output->file, error));
     output->size_found = 0; /* from here on, readers may be using the new bytes */
@@ -170,6 +207,11 @@ fpi_status fpi_output_commit(fpi_output *output, fpi_error *error) {
     if (status != FPI_OK)
         fpi_error_prefix(error, "the commit may or may not have taken effect");
     return status;
+}
+
+fpi_status fpi_output_open(const fpi_output *output, const fpi_context *context, fpi_store *store,
+                           fpi_error *error) {
+    return fpi_store_open_file(store, context, output->file, error);
 }
 
 static void undo(fpi_output *output) {

@@ -37,35 +37,27 @@ static fpi_status take_header(fpi_store *store, const fpi_slot slots[FPI_SLOTS],
     return FPI_OK;
 }
 
-/* Each table lists what one commit added, and begins with the extent of the table before it. */
-static fpi_status follow_tables(fpi_store *store, fpi_error *error) {
-    fpi_extent table = store->headers[store->slot].table;
-    uint64_t limit = store->length;
-    do {
-        if (!lies_before(&table, limit) || table.size < FPI_TABLE_HEAD_SIZE ||
-            table.size % sizeof table != 0)
+fpi_status fpi_store_read_table(const fpi_store *store, fpi_extent table, fpi_buffer *sections,
+                                fpi_extent *previous, fpi_error *error) {
+    if (table.size < FPI_TABLE_HEAD_SIZE || table.size % sizeof table != 0)
+        return bad_table(&table, error);
+    FPI_TRY(fpi_store_check(store, &table, "the table", error));
+    const fpi_extent *entries = (const fpi_extent *)(store->bytes + table.offset);
+    *previous = entries[0];
+    if (previous->size != 0 && !lies_before(previous, table.offset))
+        return bad_table(&table, error);
+    size_t first = FPI_TABLE_HEAD_SIZE / sizeof table;
+    for (size_t i = first; i < table.size / sizeof table; i++)
+        if (!lies_before(&entries[i], table.offset))
             return bad_table(&table, error);
-        FPI_TRY(fpi_store_check(store, &table, "the table", error));
-        FPI_TRY(fpi_buffer_append(store->host, &store->tables, &table, sizeof table, error));
-        limit = table.offset;
-        memcpy(&table, store->bytes + table.offset, sizeof table);
-    } while (table.size != 0);
-    return FPI_OK;
+    return fpi_buffer_append(store->host, sections, &entries[first],
+                             table.size - FPI_TABLE_HEAD_SIZE, error);
 }
 
-static fpi_status read_tables(fpi_store *store, fpi_error *error) {
-    FPI_TRY(follow_tables(store, error));
-    const fpi_extent *tables = store->tables.data;
-    for (size_t i = store->tables.size / sizeof *tables; i-- > 0;) {
-        for (uint64_t at = FPI_TABLE_HEAD_SIZE; at < tables[i].size; at += sizeof *tables) {
-            fpi_extent entry;
-            memcpy(&entry, store->bytes + tables[i].offset + at, sizeof entry);
-            if (!lies_before(&entry, tables[i].offset))
-                return bad_table(&tables[i], error);
-            FPI_TRY(fpi_buffer_append(store->host, &store->sections, &entry, sizeof entry, error));
-        }
-    }
-    return FPI_OK;
+static fpi_status read_sections(fpi_store *store, fpi_error *error) {
+    fpi_extent previous;
+    return fpi_store_read_table(store, store->headers[store->slot].table, &store->sections,
+                                &previous, error);
 }
 
 static fpi_status read_header(fpi_store *store, int file, fpi_file_kind kind, fpi_error *error) {
@@ -95,7 +87,7 @@ static fpi_status read_file(fpi_store *store, const fpi_context *context, int fi
         FPI_TRY(fpi_mapping_create(context, file, store->length, &mapping, error));
     store->mapping = mapping;
     store->bytes = mapping->bytes;
-    return read_tables(store, error);
+    return read_sections(store, error);
 }
 
 fpi_status fpi_store_open(fpi_store *store, const fpi_context *context, const char *path,
@@ -107,8 +99,8 @@ fpi_status fpi_store_open(fpi_store *store, const fpi_context *context, const ch
     return status;
 }
 
-fpi_status fpi_store_open_locked(fpi_store *store, const fpi_context *context, int file,
-                                 fpi_error *error) {
+fpi_status fpi_store_open_file(fpi_store *store, const fpi_context *context, int file,
+                               fpi_error *error) {
     return read_file(store, context, file, FPI_INDEX_FILE, NULL, error);
 }
 
@@ -120,7 +112,7 @@ fpi_status fpi_store_open_buffer(fpi_store *store, const void *bytes, size_t siz
     FPI_TRY(fpi_slots_choose(slots, count, FPI_INDEX_FILE, &store->slot, error));
     FPI_TRY(take_header(store, slots, size, error));
     store->bytes = bytes;
-    return read_tables(store, error);
+    return read_sections(store, error);
 }
 
 /* True if `path` names another file now. If not, `facts` are those of the mapped one. */
@@ -150,7 +142,6 @@ bool fpi_store_is_current(const fpi_store *store, const char *path) {
 }
 
 void fpi_store_close(fpi_store *store) {
-    fpi_buffer_release(store->host, &store->tables);
     fpi_buffer_release(store->host, &store->sections);
     fpi_mapping_release(store->mapping);
     store->mapping = NULL;

@@ -13,14 +13,14 @@ typedef struct fpi_store {
     uint64_t length;
     fpi_header headers[FPI_SLOTS]; /* as they were read, to notice the next commit */
     unsigned slot;                 /* the one in force */
-    fpi_buffer tables, sections;   /* of fpi_extent; sections are in the order written */
+    fpi_buffer sections;           /* of fpi_extent, in the order written */
 } fpi_store;
 
 /* Each fills a store that is all zero but for `host`, and that must be closed even on failure. */
 fpi_status fpi_store_open(fpi_store *store, const fpi_context *context, const char *path,
                           fpi_file_kind kind, fpi_error *error);
-fpi_status fpi_store_open_locked(fpi_store *store, const fpi_context *context, int file,
-                                 fpi_error *error);
+fpi_status fpi_store_open_file(fpi_store *store, const fpi_context *context, int file,
+                               fpi_error *error);
 fpi_status fpi_store_open_buffer(fpi_store *store, const void *bytes, size_t size,
                                  fpi_error *error);
 
@@ -37,9 +37,17 @@ static inline fpi_section fpi_store_bytes(const fpi_store *store, const fpi_exte
     return (fpi_section){store->bytes + extent->offset, extent->size};
 }
 
+/* Appends what `table` lists to `sections`, and gives the table of the commit before. */
+fpi_status fpi_store_read_table(const fpi_store *store, fpi_extent table, fpi_buffer *sections,
+                                fpi_extent *previous, fpi_error *error);
+
 /* Compares one extent with its checksum. `what` names it in the error. */
 fpi_status fpi_store_check(const fpi_store *store, const fpi_extent *extent, const char *what,
                            fpi_error *error);
+
+/* The same, while it hands the section to `sink` piece by piece. */
+fpi_status fpi_store_copy(const fpi_store *store, const fpi_extent *extent, fpi_sink *sink,
+                          fpi_error *error);
 
 /* Checks every committed byte, on the threads of `host` and with its progress. */
 fpi_status fpi_store_verify(const fpi_store *store, const fpi_host *host, fpi_error *error);

@@ -51,16 +51,58 @@ fpi_status fpi_store_check(const fpi_store *store, const fpi_extent *extent, con
     return compare(job.sum, extent, what, error);
 }
 
-static fpi_status verify_section(const fpi_store *store, const fpi_host *host,
-                                 const fpi_extent *extent, fpi_error *error) {
+fpi_status fpi_store_copy(const fpi_store *store, const fpi_extent *extent, fpi_sink *sink,
+                          fpi_error *error) {
     summing job = {store->bytes, extent->offset, fpi_extent_end(extent), 0};
+    for (size_t piece = 0; piece < piece_count(&job); piece++) {
+        uint64_t start = piece_start(&job, piece);
+        uint64_t end = FPI_MIN(piece_start(&job, piece + 1), extent->offset + extent->size);
+        add_piece(&job, piece, 0);
+        FPI_TRY(sink->write(sink, store->bytes + start, end - start, error));
+    }
+    return compare(job.sum, extent, "the section", error);
+}
+
+typedef struct audit {
+    const fpi_store *store;
+    const fpi_host *host;
+    uint64_t done;
+    fpi_buffer listed; /* by one of the earlier tables */
+} audit;
+
+static fpi_status verify_section(audit *audit, const fpi_extent *extent, fpi_error *error) {
+    const fpi_host *host = audit->host;
+    summing job = {audit->store->bytes, extent->offset, fpi_extent_end(extent), 0};
     while (job.start < job.end) {
         size_t count = FPI_MIN(piece_count(&job), PIECES_PER_REPORT);
         host->parallel_for(host, count, add_piece, &job);
+        audit->done += piece_start(&job, count) - job.start;
         job.start = piece_start(&job, count);
-        FPI_TRY(host->progress(host, (double)job.start / (double)store->length, error));
+        FPI_TRY(host->progress(host, (double)audit->done / (double)audit->store->length, error));
     }
     return compare(job.sum, extent, "the section", error);
+}
+
+static bool is_in_use(const fpi_store *store, const fpi_extent *extent) {
+    const fpi_extent *sections = store->sections.data;
+    for (size_t i = 0; i < store->sections.size / sizeof *sections; i++)
+        if (memcmp(&sections[i], extent, sizeof *extent) == 0)
+            return true;
+    return false;
+}
+
+/* Each section that is no longer in use is in the table of the commit that wrote it. */
+static fpi_status verify_history(audit *audit, fpi_error *error) {
+    const fpi_store *store = audit->store;
+    for (fpi_extent table = store->headers[store->slot].table; table.size != 0;) {
+        audit->listed.size = 0;
+        FPI_TRY(fpi_store_read_table(store, table, &audit->listed, &table, error));
+        const fpi_extent *listed = audit->listed.data;
+        for (size_t i = 0; i < audit->listed.size / sizeof *listed; i++)
+            if (listed[i].offset > table.offset && !is_in_use(store, &listed[i]))
+                FPI_TRY(verify_section(audit, &listed[i], error));
+    }
+    return FPI_OK;
 }
 
 /* A slot that a writer is in the middle of is whole again a moment later. */
@@ -80,11 +122,13 @@ static fpi_status verify_slot(const fpi_store *store, size_t number, fpi_error *
 }
 
 fpi_status fpi_store_verify(const fpi_store *store, const fpi_host *host, fpi_error *error) {
-    const fpi_extent *tables = store->tables.data, *sections = store->sections.data;
-    for (size_t i = 0; i < store->tables.size / sizeof *tables; i++)
-        FPI_TRY(fpi_store_check(store, &tables[i], "the table", error));
+    audit audit = {.store = store, .host = host};
+    const fpi_extent *sections = store->sections.data;
     for (size_t i = 0; i < store->sections.size / sizeof *sections; i++)
-        FPI_TRY(verify_section(store, host, &sections[i], error));
+        FPI_TRY(verify_section(&audit, &sections[i], error));
+    fpi_status status = verify_history(&audit, error);
+    fpi_buffer_release(store->host, &audit.listed);
+    FPI_TRY(status);
     /* Last, so that the mildest damage hides no other. */
     for (size_t i = 0; i < FPI_SLOTS; i++)
         FPI_TRY(verify_slot(store, i, error));

@@ -1,0 +1,121 @@
+/* Adding and replacing prints: their ids, their subjects and their records. */
+#include "index/writer.h"
+
+#include "core/error.h"
+#include "store/checksum.h"
+
+#include <inttypes.h>
+
+static const uint64_t NUMBERED_SUBJECTS = 9000000000000000000U;
+
+/* `next_id` stops at the last id there is, which only a caller can give. */
+static fpi_status take_id(const fpi_prints *prints, const uint64_t *ids, size_t number,
+                          uint64_t *next_id, uint64_t *id, fpi_error *error) {
+    if (ids)
+        *id = ids[number];
+    else if (fpi_prints_get(prints, number, FPI_ATTRIBUTE_HAS_ID))
+        *id = fpi_prints_get(prints, number, FPI_ATTRIBUTE_ID);
+    else if (*next_id < UINT64_MAX)
+        *id = *next_id;
+    else
+        return fpi_fail(error, FPI_ERROR_LIMIT, "no id is left after the highest; give ids");
+    *next_id = FPI_MAX(*next_id, *id + (*id < UINT64_MAX));
+    return FPI_OK;
+}
+
+fpi_status fpi_writer_next_ids(const fpi_writer *writer, const fpi_prints *prints, uint64_t *ids,
+                               fpi_error *error) {
+    FPI_REQUIRE(writer, error);
+    FPI_REQUIRE(prints, error);
+    uint64_t next_id = writer->job.state.next_id;
+    for (size_t i = 0; i < fpi_prints_count(prints); i++) {
+        FPI_REQUIRE(ids, error);
+        FPI_TRY(
+            fpi_in_file(writer->path, take_id(prints, NULL, i, &next_id, &ids[i], error), error));
+    }
+    return FPI_OK;
+}
+
+static fpi_status resolve_subject(fpi_writer *writer, fpi_entry *entry, fpi_error *error) {
+    bool same = entry->subject == (uint64_t)FPI_SUBJECT_SAME;
+    if (same && writer->has_last_subject) {
+        entry->subject = writer->last_subject;
+    } else if (same || entry->subject == (uint64_t)FPI_SUBJECT_NEW) {
+        if (entry->id >= (uint64_t)FPI_SUBJECT_SAME - NUMBERED_SUBJECTS)
+            return fpi_fail(error, FPI_ERROR_LIMIT,
+                            "id %" PRIu64 " is too high to number a subject after; give a subject",
+                            entry->id);
+        entry->subject = NUMBERED_SUBJECTS + entry->id;
+    }
+    writer->last_subject = entry->subject;
+    writer->has_last_subject = true;
+    return FPI_OK;
+}
+
+/* Removing is also how a repeated id is found, as the failure then ends the transaction. */
+static fpi_status claim_id(fpi_writer *writer, uint64_t id, bool replaces, fpi_error *error) {
+    uint32_t before = writer->prints;
+    FPI_TRY(fpi_writer_erase(writer, FPI_BY_ID, id, error));
+    if (writer->prints != before && !replaces)
+        return fpi_fail(error, FPI_ERROR_DUPLICATE_ID, "id %" PRIu64 " is already enrolled", id);
+    if (writer->slots == UINT32_MAX)
+        return fpi_fail(error, FPI_ERROR_LIMIT, "an index holds at most %u prints", UINT32_MAX);
+    writer->slots++;
+    writer->prints++;
+    return fpi_id_set_add(&writer->unbudgeted.host, &writer->added, id, error);
+}
+
+static fpi_status hold(fpi_writer *writer, fpi_entry entry, fpi_error *error) {
+    fpi_job *job = &writer->job;
+    /* A new file may replace another, all of whose prints then go. */
+    if (writer->mode != FPI_APPENDING)
+        job->state.erasures = fpi_stir(job->state.erasures, entry.record->checksum);
+    if (!writer->backend) {
+        job->segmenter.other_bytes = writer->unbudgeted.used;
+        return fpi_segmenter_add(&job->segmenter, entry, error);
+    }
+    FPI_TRY(fpi_batch_add(&writer->sample, entry, error));
+    return writer->sample.count == FPI_SAMPLE_PRINTS ? fpi_writer_learn(writer, error) : FPI_OK;
+}
+
+static fpi_status add_print(fpi_writer *writer, const fpi_prints *prints, size_t number,
+                            uint64_t id, bool replaces, fpi_error *error) {
+    fpi_particulars particulars = fpi_prints_particulars(prints, number);
+    fpi_entry entry = {id, particulars.subject, particulars.tags, NULL};
+    FPI_TRY(resolve_subject(writer, &entry, error));
+    if (fpi_prints_fault(prints, number))
+        return FPI_OK;
+    FPI_TRY(claim_id(writer, id, replaces, error));
+    fpi_print_view print = fpi_prints_view(prints, number);
+    FPI_TRY(fpi_entry_compose(&writer->unbudgeted.host, &writer->record, &print, &particulars,
+                              writer->job.state.transactions, &entry, error));
+    return hold(writer, entry, error);
+}
+
+static fpi_status add_prints(fpi_writer *writer, const fpi_prints *prints, const uint64_t *ids,
+                             bool replaces, fpi_error *error) {
+    const fpi_host *host = &writer->job.hosting.host;
+    FPI_TRY(fpi_writer_enter(writer, error));
+    if (!prints)
+        return fpi_fail(error, FPI_ERROR_ARGUMENT, "the list of prints is NULL");
+    for (size_t i = 0; i < fpi_prints_count(prints); i++) {
+        if (i % FPI_PRINTS_PER_CHECK == 0)
+            FPI_TRY(host->check_stop(host, error));
+        uint64_t id;
+        FPI_TRY(take_id(prints, ids, i, &writer->job.state.next_id, &id, error));
+        FPI_TRY(add_print(writer, prints, i, id, replaces, error));
+    }
+    return FPI_OK;
+}
+
+fpi_status fpi_writer_add(fpi_writer *writer, const fpi_prints *prints, const uint64_t *ids,
+                          fpi_error *error) {
+    FPI_REQUIRE(writer, error);
+    return fpi_writer_leave(writer, add_prints(writer, prints, ids, false, error), error);
+}
+
+fpi_status fpi_writer_replace(fpi_writer *writer, const fpi_prints *prints, const uint64_t *ids,
+                              fpi_error *error) {
+    FPI_REQUIRE(writer, error);
+    return fpi_writer_leave(writer, add_prints(writer, prints, ids, true, error), error);
+}

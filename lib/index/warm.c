@@ -1,0 +1,33 @@
+/* fpi_index_warm: reads and maps every run. */
+#include "index/contents.h"
+
+#include "core/error.h"
+
+enum { BYTES_PER_REPORT = 16 * FPI_PIECE_SIZE };
+
+static fpi_status warm(const fpi_snapshot *snapshot, const fpi_control *control, fpi_error *error) {
+    uint64_t done = 0;
+    for (const fpi_run *run = snapshot->runs; run < snapshot->runs + snapshot->run_count; run++) {
+        const fpi_extent *extents = fpi_run_extents(run);
+        const fpi_mapping *mapping = run->file->store.mapping;
+        uint64_t end = fpi_extent_end(&extents[run->section_count - 1]);
+        for (uint64_t at = extents->offset; mapping && at < end; at += BYTES_PER_REPORT) {
+            FPI_TRY(fpi_control_report(control, "warming", (double)done / (double)snapshot->bytes,
+                                       error));
+            uint64_t size = FPI_MIN(end - at, BYTES_PER_REPORT);
+            fpi_mapping_warm(mapping, at, size);
+            done += size;
+        }
+    }
+    return fpi_control_report(control, "warming", 1, error);
+}
+
+fpi_status fpi_index_warm(fpi_index *index, const fpi_options *options, fpi_error *error) {
+    FPI_REQUIRE(index, error);
+    fpi_control control = fpi_control_start(options);
+    fpi_snapshot *snapshot;
+    FPI_TRY(fpi_snapshot_acquire(index, &snapshot, error));
+    fpi_status status = fpi_in_file(snapshot->name, warm(snapshot, &control, error), error);
+    fpi_snapshot_release(snapshot);
+    return status;
+}
