@@ -69,6 +69,10 @@ void fpi_centroids_release(fpi_centroids *centroids) {
     fpi_context_release(context);
 }
 
+fpi_context *fpi_centroids_context(const fpi_centroids *centroids) {
+    return centroids->context;
+}
+
 const fpi_backend *fpi_centroids_table(const fpi_centroids *centroids) {
     return centroids->backend;
 }

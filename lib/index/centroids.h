@@ -4,6 +4,7 @@
 #include "index/sections.h"
 
 fpi_centroids *fpi_centroids_retain(fpi_centroids *centroids);
+fpi_context *fpi_centroids_context(const fpi_centroids *centroids);
 const fpi_backend *fpi_centroids_table(const fpi_centroids *centroids);
 const void *fpi_centroids_model(const fpi_centroids *centroids);
 

@@ -2,7 +2,6 @@
 #include "index/writer.h"
 
 #include "core/error.h"
-#include "store/checksum.h"
 
 #include <inttypes.h>
 
@@ -38,7 +37,7 @@ fpi_status fpi_writer_next_ids(const fpi_writer *writer, const fpi_prints *print
 
 static fpi_status resolve_subject(fpi_writer *writer, fpi_entry *entry, fpi_error *error) {
     bool same = entry->subject == (uint64_t)FPI_SUBJECT_SAME;
-    if (same && writer->has_last_subject) {
+    if (same && writer->last_subject != FPI_NO_SUBJECT) {
         entry->subject = writer->last_subject;
     } else if (same || entry->subject == (uint64_t)FPI_SUBJECT_NEW) {
         if (entry->id >= (uint64_t)FPI_SUBJECT_SAME - NUMBERED_SUBJECTS)
@@ -47,8 +46,8 @@ static fpi_status resolve_subject(fpi_writer *writer, fpi_entry *entry, fpi_erro
                             entry->id);
         entry->subject = NUMBERED_SUBJECTS + entry->id;
     }
-    writer->last_subject = entry->subject;
-    writer->has_last_subject = true;
+    if (entry->subject != FPI_NO_SUBJECT)
+        writer->last_subject = entry->subject;
     return FPI_OK;
 }
 
@@ -67,9 +66,6 @@ static fpi_status claim_id(fpi_writer *writer, uint64_t id, bool replaces, fpi_e
 
 static fpi_status hold(fpi_writer *writer, fpi_entry entry, fpi_error *error) {
     fpi_job *job = &writer->job;
-    /* A new file may replace another, all of whose prints then go. */
-    if (writer->mode != FPI_APPENDING)
-        job->state.erasures = fpi_stir(job->state.erasures, entry.record->checksum);
     if (!writer->backend) {
         job->segmenter.other_bytes = writer->unbudgeted.used;
         return fpi_segmenter_add(&job->segmenter, entry, error);
@@ -82,9 +78,11 @@ static fpi_status add_print(fpi_writer *writer, const fpi_prints *prints, size_t
                             uint64_t id, bool replaces, fpi_error *error) {
     fpi_particulars particulars = fpi_prints_particulars(prints, number);
     fpi_entry entry = {id, particulars.subject, particulars.tags, NULL};
-    FPI_TRY(resolve_subject(writer, &entry, error));
-    if (fpi_prints_fault(prints, number))
+    if (fpi_prints_fault(prints, number)) {
+        writer->last_subject = FPI_NO_SUBJECT; /* the gap may have begun another person */
         return FPI_OK;
+    }
+    FPI_TRY(resolve_subject(writer, &entry, error));
     FPI_TRY(claim_id(writer, id, replaces, error));
     fpi_print_view print = fpi_prints_view(prints, number);
     FPI_TRY(fpi_entry_compose(&writer->unbudgeted.host, &writer->record, &print, &particulars,

@@ -1,20 +1,20 @@
 #include "index/job.h"
 
 #include "core/error.h"
+#include "store/checksum.h"
 
 #include <time.h>
 
 enum { PAUSE_NS = 1000000, PAUSES_PER_REPORT = 50 };
 
-void fpi_job_start(fpi_job *job, fpi_context *context, const fpi_options *options) {
-    *job = (fpi_job){.context = fpi_context_retain(context), .options = fpi_options_keep(options)};
+void fpi_job_start(fpi_job *job, fpi_context *context, fpi_write_mode mode, const fpi_options *options) {
+    *job = (fpi_job){.context = fpi_context_retain(context), .mode = mode, .options = fpi_options_keep(options)};
     fpi_hosting_init(&job->hosting, context, &job->options, "indexing");
 }
 
-static fpi_status try_opening(fpi_job *job, const char *path, fpi_write_mode mode,
-                              fpi_error *error) {
+static fpi_status try_opening(fpi_job *job, const char *path, fpi_error *error) {
     const fpi_host *host = &job->hosting.host;
-    switch (mode) {
+    switch (job->mode) {
     case FPI_CREATING:
         return fpi_output_create(host, path, FPI_INDEX_FILE,
                                  job->options.numbers[FPI_OPTION_REPLACE_FILE], &job->output,
@@ -29,14 +29,13 @@ static fpi_status try_opening(fpi_job *job, const char *path, fpi_write_mode mod
 }
 
 /* It polls, as nothing but a signal ends a wait inside flock(). */
-static fpi_status wait_to_open(fpi_job *job, const char *path, fpi_write_mode mode,
-                               fpi_error *error) {
+static fpi_status wait_to_open(fpi_job *job, const char *path, fpi_error *error) {
     const fpi_control *control = &job->hosting.control;
     uint64_t start = fpi_nanoseconds();
     uint64_t patience = (uint64_t)job->options.numbers[FPI_OPTION_WAIT] * 1000000;
     FPI_TRY(fpi_control_check(control, "waiting", error));
     for (uint64_t pauses = 1;; pauses++) {
-        fpi_status status = try_opening(job, path, mode, error);
+        fpi_status status = try_opening(job, path, error);
         uint64_t waited = fpi_nanoseconds() - start;
         if (status != FPI_ERROR_BUSY || waited >= patience)
             return status;
@@ -50,10 +49,10 @@ static fpi_status wait_to_open(fpi_job *job, const char *path, fpi_write_mode mo
     }
 }
 
-fpi_status fpi_job_open(fpi_job *job, const char *path, fpi_write_mode mode, fpi_error *error) {
-    if (mode == FPI_APPENDING || mode == FPI_REWRITING)
+fpi_status fpi_job_open(fpi_job *job, const char *path, fpi_error *error) {
+    if (job->mode == FPI_APPENDING || job->mode == FPI_REWRITING)
         FPI_TRY(fpi_snapshot_create(job->context, path, &job->base, error));
-    FPI_TRY(wait_to_open(job, path, mode, error));
+    FPI_TRY(wait_to_open(job, path, error));
     if (!job->base)
         return FPI_OK;
     FPI_TRY(fpi_snapshot_read(job->base, NULL, error));
@@ -91,6 +90,9 @@ fpi_status fpi_job_begin_file(fpi_job *job, fpi_error *error) {
 
 fpi_status fpi_job_commit(fpi_job *job, fpi_error *error) {
     const fpi_host *host = &job->hosting.host;
+    /* A new file may take the place of one with any prints. */
+    if (job->mode != FPI_APPENDING)
+        job->state.erasures = fpi_stir(job->segmenter.digest, job->state.transactions);
     FPI_TRY(
         fpi_output_whole(job->output, FPI_SECTION_STATE, 0, &job->state, sizeof job->state, error));
     FPI_TRY(host->check_stop(host, error));

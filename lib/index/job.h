@@ -13,6 +13,7 @@ typedef enum fpi_write_mode {
 
 typedef struct fpi_job {
     fpi_context *context;
+    fpi_write_mode mode;
     fpi_options options;
     fpi_hosting hosting;
     fpi_output *output;
@@ -23,10 +24,10 @@ typedef struct fpi_job {
 } fpi_job;
 
 /* It must not move afterwards, and must be ended. */
-void fpi_job_start(fpi_job *job, fpi_context *context, const fpi_options *options);
+void fpi_job_start(fpi_job *job, fpi_context *context, fpi_write_mode mode, const fpi_options *options);
 
 /* Gets the output and any base, waiting for the lock as long as the options allow. */
-fpi_status fpi_job_open(fpi_job *job, const char *path, fpi_write_mode mode, fpi_error *error);
+fpi_status fpi_job_open(fpi_job *job, const char *path, fpi_error *error);
 
 /* Sets the centroids and the state's account of them, from the job's settings and `sample`. */
 fpi_status fpi_job_train(fpi_job *job, const fpi_backend *backend, const fpi_entry *sample,

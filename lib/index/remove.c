@@ -49,7 +49,6 @@ static fpi_status mark(fpi_writer *writer, fpi_run *run, uint32_t number, fpi_er
     fpi_tally_count(&change->removed, entry.record);
     show_change(run, change);
     writer->prints--;
-    /* Nothing of the print goes into the digest, which outlasts compaction. */
     fpi_state *state = &writer->job.state;
     state->erasures = fpi_stir(fpi_stir(state->erasures, state->transactions), number);
     return FPI_OK;

@@ -66,6 +66,7 @@ static fpi_status write_copied(fpi_sink *sink, const void *bytes, size_t count, 
 
 static fpi_status copy_run(rewriting *work, const fpi_run *run, fpi_error *error) {
     const fpi_extent *extents = fpi_run_extents(run);
+    work->job.segmenter.digest += run->summary.digest;
     for (const fpi_extent *extent = extents; extent < extents + run->section_count; extent++) {
         FPI_TRY(fpi_output_section(work->job.output, extent->type, extent->part, error));
         fpi_status status = fpi_store_copy(&run->file->store, extent, &work->sink, error);
@@ -116,7 +117,7 @@ static fpi_status rewrite(rewriting *work, bool retrains, fpi_error *error) {
 }
 
 static fpi_status compact(rewriting *work, const char *path, fpi_error *error) {
-    FPI_TRY(fpi_job_open(&work->job, path, FPI_REWRITING, error));
+    FPI_TRY(fpi_job_open(&work->job, path, error));
     const fpi_snapshot *source = work->source = work->job.base;
     return rewrite(work, work->unasked ? has_outgrown_sample(source) : source->state.provisional,
                    error);
@@ -127,7 +128,7 @@ fpi_status fpi_compact(fpi_context *context, const char *path, const fpi_options
     FPI_REQUIRE(context, error);
     FPI_REQUIRE(path, error);
     rewriting work = {0};
-    fpi_job_start(&work.job, context, options);
+    fpi_job_start(&work.job, context, FPI_REWRITING, options);
     fpi_status status = compact(&work, path, error);
     fpi_job_end(&work.job);
     return fpi_in_file(path, status, error);
@@ -156,7 +157,7 @@ void fpi_compact_if_due(const fpi_job *writer, const char *path) {
     if (!is_due_at(writer, path, &ignored))
         return;
     rewriting work = {.unasked = true};
-    fpi_job_start(&work.job, writer->context, &writer->options);
+    fpi_job_start(&work.job, writer->context, FPI_REWRITING, &writer->options);
     work.job.hosting.control = writer->hosting.control;
     work.job.options.numbers[FPI_OPTION_WAIT] = 0;
     (void)compact(&work, path, &ignored);
@@ -176,10 +177,10 @@ fpi_status fpi_index_save(fpi_index *index, const char *path, const fpi_options 
     FPI_REQUIRE(index, error);
     FPI_REQUIRE(path, error);
     rewriting work = {0};
-    fpi_job_start(&work.job, fpi_index_context(index), options);
+    fpi_job_start(&work.job, fpi_index_context(index), FPI_CREATING, options);
     /* The lock comes first, or saving over the index or a shard could undo a commit to it. */
     fpi_status status =
-        fpi_in_file(path, fpi_job_open(&work.job, path, FPI_CREATING, error), error);
+        fpi_in_file(path, fpi_job_open(&work.job, path, error), error);
     if (status == FPI_OK)
         status = fpi_snapshot_acquire(index, &work.job.base, error);
     work.source = work.job.base;

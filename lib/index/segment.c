@@ -136,6 +136,7 @@ static fpi_status write_prints(fpi_segmenter *segmenter, fpi_error *error) {
         fpi_summary_count(&summary, &entries[i]);
         summary.build_bytes += fpi_record_size(entries[i].record) + LIST_BYTES;
     }
+    segmenter->digest += summary.digest;
     return fpi_run_write(batch->host, segmenter->output, &summary, entries, error);
 }
 

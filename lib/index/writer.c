@@ -57,14 +57,14 @@ static fpi_status start_creating(fpi_writer *writer, const fpi_centroids *centro
         FPI_TRY(fpi_job_train(job, backend, NULL, 0, error));
         writer->backend = job->state.provisional ? backend : NULL;
     }
-    FPI_TRY(fpi_job_open(job, writer->path, writer->mode, error));
+    FPI_TRY(fpi_job_open(job, writer->path, error));
     return writer->backend ? FPI_OK : fpi_job_begin_file(job, error);
 }
 
 static fpi_status start_appending(fpi_writer *writer, fpi_error *error) {
     fpi_job *job = &writer->job;
     FPI_TRY(fpi_path_anchor(writer->path, writer->absolute_path, error));
-    FPI_TRY(fpi_job_open(job, writer->path, FPI_APPENDING, error));
+    FPI_TRY(fpi_job_open(job, writer->path, error));
     writer->slots = job->base->stored.prints;
     writer->prints = writer->slots - job->base->removed.prints;
     job->segmenter = fpi_segmenter_start(&job->hosting, job->output, job->centroids, &job->options);
@@ -78,10 +78,10 @@ static fpi_status start(fpi_context *context, const char *path, fpi_write_mode m
     fpi_writer *made = fpi_allocate_zeroed(context, sizeof *made + path_size, error);
     if (!made)
         return FPI_ERROR_MEMORY;
-    fpi_job_start(&made->job, context, options);
+    fpi_job_start(&made->job, context, mode, options);
     fpi_hosting_init(&made->unbudgeted, context, NULL, NULL);
     made->sample.host = &made->unbudgeted.host;
-    made->mode = mode;
+    made->last_subject = FPI_NO_SUBJECT;
     memcpy(made->path, path, path_size);
     fpi_status status = mode == FPI_APPENDING ? start_appending(made, error)
                                               : start_creating(made, centroids, error);
@@ -144,7 +144,7 @@ fpi_status fpi_writer_enter(fpi_writer *writer, fpi_error *error) {
         return fpi_fail(error, FPI_ERROR_ARGUMENT,
                         "the writer has committed or failed, and can only be released");
     /* A build in memory is one call, with one deadline. */
-    if (writer->mode != FPI_IN_MEMORY)
+    if (writer->job.mode != FPI_IN_MEMORY)
         job->hosting.control = fpi_control_start(&job->options);
     return job->hosting.host.check_stop(&job->hosting.host, error);
 }
@@ -167,7 +167,7 @@ fpi_status fpi_writer_commit(fpi_writer *writer, fpi_error *error) {
     FPI_REQUIRE(writer, error);
     fpi_status status = commit(writer, error);
     end_transaction(writer);
-    if (status == FPI_OK && writer->mode == FPI_APPENDING)
+    if (status == FPI_OK && writer->job.mode == FPI_APPENDING)
         fpi_compact_if_due(&writer->job, writer->absolute_path);
     return fpi_in_file(writer->path, status, error);
 }

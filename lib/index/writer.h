@@ -15,11 +15,9 @@ typedef struct fpi_change {
 
 struct fpi_writer {
     fpi_job job; /* its output is NULL once the transaction has ended */
-    fpi_write_mode mode;
     const fpi_backend *backend; /* while the sample is gathered; there are no centroids till then */
     uint32_t prints, slots;     /* the second includes removed ones */
     uint64_t last_subject;
-    bool has_last_subject;
 
     /* These grow with the transaction, so they make segments smaller but never break the budget. */
     fpi_hosting unbudgeted;

@@ -179,7 +179,7 @@ static int take_over_name(fpi_draft *draft) {
 fpi_status fpi_draft_publish(fpi_draft *draft, fpi_error *error) {
     FPI_TRY(claim_name(draft, error));
     bool replacing = draft->replaced != FPI_NO_FILE;
-    if (replacing)
+    if (replacing && !draft->stays_private)
         FPI_TRY(keep_owner_and_mode(draft, error));
     FPI_TRY(fpi_file_sync(draft->file, error));
     if ((replacing ? take_over_name(draft) : add_name(draft, draft->name)) != 0)

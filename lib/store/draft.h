@@ -11,6 +11,7 @@ typedef struct fpi_draft {
     int file, folder;
     int replaced; /* the file that has the name now, locked */
     bool may_replace;
+    bool stays_private; /* if set, it takes neither the owner nor the mode of what it replaces */
     char name[NAME_MAX + 1];
     char temporary_name[64]; /* empty while the file has none */
 } fpi_draft;
