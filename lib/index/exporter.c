@@ -56,6 +56,7 @@ static fpi_status start(fpi_exporter *exporter, const char *path, fpi_error *err
     (void)snprintf(exporter->name, sizeof exporter->name, "%s", path);
     FPI_TRY(fpi_draft_create(&exporter->draft, path,
                              exporter->options.numbers[FPI_OPTION_REPLACE_FILE], error));
+    exporter->draft.stays_private = true;
     return spare_index(&exporter->draft, error);
 }
 

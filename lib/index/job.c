@@ -7,8 +7,10 @@
 
 enum { PAUSE_NS = 1000000, PAUSES_PER_REPORT = 50 };
 
-void fpi_job_start(fpi_job *job, fpi_context *context, fpi_write_mode mode, const fpi_options *options) {
-    *job = (fpi_job){.context = fpi_context_retain(context), .mode = mode, .options = fpi_options_keep(options)};
+void fpi_job_start(fpi_job *job, fpi_context *context, fpi_write_mode mode,
+                   const fpi_options *options) {
+    *job = (fpi_job){
+        .context = fpi_context_retain(context), .mode = mode, .options = fpi_options_keep(options)};
     fpi_hosting_init(&job->hosting, context, &job->options, "indexing");
 }
 

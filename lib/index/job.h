@@ -24,7 +24,8 @@ typedef struct fpi_job {
 } fpi_job;
 
 /* It must not move afterwards, and must be ended. */
-void fpi_job_start(fpi_job *job, fpi_context *context, fpi_write_mode mode, const fpi_options *options);
+void fpi_job_start(fpi_job *job, fpi_context *context, fpi_write_mode mode,
+                   const fpi_options *options);
 
 /* Gets the output and any base, waiting for the lock as long as the options allow. */
 fpi_status fpi_job_open(fpi_job *job, const char *path, fpi_error *error);

@@ -179,8 +179,7 @@ fpi_status fpi_index_save(fpi_index *index, const char *path, const fpi_options 
     rewriting work = {0};
     fpi_job_start(&work.job, fpi_index_context(index), FPI_CREATING, options);
     /* The lock comes first, or saving over the index or a shard could undo a commit to it. */
-    fpi_status status =
-        fpi_in_file(path, fpi_job_open(&work.job, path, error), error);
+    fpi_status status = fpi_in_file(path, fpi_job_open(&work.job, path, error), error);
     if (status == FPI_OK)
         status = fpi_snapshot_acquire(index, &work.job.base, error);
     work.source = work.job.base;

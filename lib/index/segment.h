@@ -24,7 +24,7 @@ typedef struct fpi_segmenter {
     fpi_batch waiting; /* for its owner to clear in the end */
     size_t costs[FPI_MAX_PARTS];
     uint32_t runs;          /* written so far */
-    uint64_t digest; /* the sum of theirs */
+    uint64_t digest;        /* the sum of theirs */
     const fpi_run *damaged; /* the one to blame for a failure, or NULL */
 } fpi_segmenter;
 

@@ -14,7 +14,7 @@ typedef struct fpi_change {
 } fpi_change;
 
 struct fpi_writer {
-    fpi_job job; /* its output is NULL once the transaction has ended */
+    fpi_job job;                /* its output is NULL once the transaction has ended */
     const fpi_backend *backend; /* while the sample is gathered; there are no centroids till then */
     uint32_t prints, slots;     /* the second includes removed ones */
     uint64_t last_subject;

@@ -63,14 +63,14 @@ fpi_status fpi_store_copy(const fpi_store *store, const fpi_extent *extent, fpi_
     return compare(job.sum, extent, "the section", error);
 }
 
-typedef struct audit {
+typedef struct auditing {
     const fpi_store *store;
     const fpi_host *host;
     uint64_t done;
     fpi_buffer listed; /* by one of the earlier tables */
-} audit;
+} auditing;
 
-static fpi_status verify_section(audit *audit, const fpi_extent *extent, fpi_error *error) {
+static fpi_status verify_section(auditing *audit, const fpi_extent *extent, fpi_error *error) {
     const fpi_host *host = audit->host;
     summing job = {audit->store->bytes, extent->offset, fpi_extent_end(extent), 0};
     while (job.start < job.end) {
@@ -92,7 +92,7 @@ static bool is_in_use(const fpi_store *store, const fpi_extent *extent) {
 }
 
 /* Each section that is no longer in use is in the table of the commit that wrote it. */
-static fpi_status verify_history(audit *audit, fpi_error *error) {
+static fpi_status verify_history(auditing *audit, fpi_error *error) {
     const fpi_store *store = audit->store;
     for (fpi_extent table = store->headers[store->slot].table; table.size != 0;) {
         audit->listed.size = 0;
@@ -122,7 +122,7 @@ static fpi_status verify_slot(const fpi_store *store, size_t number, fpi_error *
 }
 
 fpi_status fpi_store_verify(const fpi_store *store, const fpi_host *host, fpi_error *error) {
-    audit audit = {.store = store, .host = host};
+    auditing audit = {.store = store, .host = host};
     const fpi_extent *sections = store->sections.data;
     for (size_t i = 0; i < store->sections.size / sizeof *sections; i++)
         FPI_TRY(verify_section(&audit, &sections[i], error));
