@@ -403,7 +403,7 @@ enum fpi_special_subject {
     FPI_SUBJECT_NONE = -1, /**< The default: the print is a subject of its own. */
     FPI_SUBJECT_NEW =
         -2, /**< Enrolment numbers it 9,000,000,000,000,000,000 plus the print's id. */
-    FPI_SUBJECT_SAME = -3 /**< That of the print before. */
+    FPI_SUBJECT_SAME = -3 /**< That of the last print before it that has one. */
 };
 
 /** Whether a latent shows the finger's mirror image, as one that was lifted twice does. */

@@ -5,6 +5,7 @@
  */
 #include "backends/votes.h"
 
+#include "backends/eligible.h"
 #include "backends/votes_kernel.h"
 #include "core/error.h"
 #include "core/gallery.h"
@@ -85,23 +86,46 @@ static uint8_t pivot_steps(int coordinate) {
                      128);
 }
 
+/* Under a narrow filter most votes are for nobody, and are cheaper dropped than sorted. */
+static size_t keep_eligible(const fpi_vote_box *box, const uint32_t *places, const uint32_t *marks,
+                            size_t count, uint32_t *kept_places, uint32_t *kept_marks) {
+    const uint64_t *eligible = box->gallery->eligible;
+    uint32_t first = box->segment->first_slot, last = box->segment->print_count - 1;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = first + FPI_MIN(places[i] % FPI_VOTE_SEGMENT_PRINTS, last);
+        kept_places[kept] = places[i];
+        kept_marks[kept] = marks[i];
+        kept += eligible[slot / 64] >> slot % 64 & 1;
+    }
+    return kept;
+}
+
 void fpi_votes_cast(fpi_ballot *ballot, int x, int y, const uint32_t *places, const uint32_t *marks,
                     size_t count) {
     if (FPI_MAX(abs(x), abs(y)) > 127 * FPI_PIVOT_STEP)
         return;
     uint64_t pivot = (uint64_t)pivot_steps(x) << 48 | (uint64_t)pivot_steps(y) << 56;
     fpi_vote_pose poses[CAST_BATCH];
+    uint32_t kept_places[CAST_BATCH + 16], kept_marks[CAST_BATCH + 16];
+    const fpi_gallery *gallery = ballot->box->gallery;
+    bool narrow = gallery->eligible && gallery->eligible_count < gallery->slot_count / 4 * 3;
     for (size_t first = 0; first < count; first += CAST_BATCH) {
         size_t batch = FPI_MIN(count - first, CAST_BATCH);
-        ballot->box->kernels->land(x, y, places + first, marks + first, batch, poses);
+        const uint32_t *place = places + first, *mark = marks + first;
+        if (narrow) {
+            batch = keep_eligible(ballot->box, place, mark, batch, kept_places, kept_marks);
+            place = kept_places;
+            mark = kept_marks;
+        }
+        ballot->box->kernels->land(x, y, place, mark, batch, poses);
         for (size_t i = 0; i < batch; i++) {
-            size_t bin = places[first + i] / FPI_BIN_PRINTS % BINS;
+            size_t bin = place[i] / FPI_BIN_PRINTS % BINS;
             if (ballot->next[bin] == ballot->end[bin] && !widen_bin(ballot, bin))
                 return;
             fpi_vote *vote = ballot->next[bin]++;
             __builtin_prefetch(vote + VOTES_AHEAD, 1);
-            vote->bits =
-                poses[i].bits | (uint64_t)(places[first + i] % FPI_BIN_PRINTS) << 32 | pivot;
+            vote->bits = poses[i].bits | (uint64_t)(place[i] % FPI_BIN_PRINTS) << 32 | pivot;
         }
     }
 }
@@ -249,6 +273,10 @@ fpi_status fpi_votes_collect(const fpi_host *host, fpi_vote_box **kept, const fp
         box->segment = &gallery->segments[number];
         if (box->segment->print_count > FPI_VOTE_SEGMENT_PRINTS)
             return fpi_fail(error, FPI_ERROR_DAMAGED, "segment %u holds too many prints", number);
+        uint32_t first = box->segment->first_slot;
+        if (!fpi_any_eligible(gallery, first, first + box->segment->print_count))
+            continue;
+        FPI_TRY(host->check_stop(host, error));
         size_t bins = (box->segment->print_count + FPI_BIN_PRINTS - 1) / FPI_BIN_PRINTS;
         host->parallel_for(host, box->ballot_count, fill_ballot, box);
         host->parallel_for(host, bins, tally_bin, box);

@@ -1,1 +1,3 @@
-sources += files('batch.c', 'cascade.c', 'plan.c', 'query.c', 'results.c', 'shortlist.c')
+sources += files('answer.c', 'batch.c', 'calibrate.c', 'calibration.c', 'cascade.c', 'duplicates.c',
+                 'finder.c', 'listing.c', 'plan.c', 'query.c', 'results.c', 'selection.c',
+                 'session.c', 'subject.c')

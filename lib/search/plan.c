@@ -26,20 +26,21 @@ static uint32_t at_most(double count, uint32_t gallery_size) {
 }
 
 fpi_search_plan fpi_plan_search(const fpi_probe *probe, uint32_t effort, uint32_t top,
-                                uint32_t gallery_size) {
-    stage_sizes sizes = (fpi_is_partial(probe) ? LATENT_SIZES : FULL_SIZES)[probe->effort];
+                                uint32_t prints, double share) {
+    bool partial = fpi_is_partial(probe) || probe->seeks_latents;
+    stage_sizes sizes = (partial ? LATENT_SIZES : FULL_SIZES)[FPI_MIN(effort, FPI_EFFORT_THOROUGH)];
     /* The dearer a check, the slower its share grows. Each rotation allowed brings more rivals. */
-    double root = sqrt(sqrt(FPI_MAX(gallery_size, 10000) / 1e6));
-    double rivals = 1 + FPI_MAX((double)probe->rotation - 45, 0) / 135;
+    double whole = prints / share, root = sqrt(sqrt(FPI_MAX(whole, 10000) / 1e6));
+    double rivals = (1 + FPI_MAX((double)probe->rotation - 45, 0) / 135) * share;
     double compared = FPI_MAX(sizes.compared * root * rivals, top * 1.1 + 4);
     double followed = FPI_MAX(sizes.followed * root * root * rivals, 4 * compared);
     double checked = FPI_MAX(sizes.checked * root * root * root * rivals, 4 * followed);
     return (fpi_search_plan){
-        .checked = at_most(checked, gallery_size),
-        .followed = at_most(followed, gallery_size),
-        .compared = at_most(compared, gallery_size),
-        .compares_all = effort == FPI_EFFORT_EXHAUSTIVE ||
-                        gallery_size <= FPI_MAX(sizes.compared, 2 * compared),
-        .all_at_need = gallery_size <= 100 * compared,
+        .checked = at_most(checked, prints),
+        .followed = at_most(followed, prints),
+        .compared = at_most(compared, prints),
+        .compares_all =
+            effort == FPI_EFFORT_EXHAUSTIVE || whole <= sizes.compared || prints <= 2 * compared,
+        .all_at_need = prints <= 100 * compared,
     };
 }

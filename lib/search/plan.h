@@ -12,7 +12,8 @@ typedef struct fpi_search_plan {
     bool all_at_need;  /* comparing all is bearable, should the shortlist come up short */
 } fpi_search_plan;
 
+/* The `prints` are this `share` of a gallery whose other parts are searched elsewhere. */
 fpi_search_plan fpi_plan_search(const fpi_probe *probe, uint32_t effort, uint32_t top,
-                                uint32_t gallery_size);
+                                uint32_t prints, double share);
 
 #endif

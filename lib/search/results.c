@@ -1,84 +1,132 @@
 #include "search/results.h"
 
-#include "core/context.h"
 #include "core/error.h"
-#include "core/sort.h"
-#include "search/shortlist.h"
+#include "match/match.h"
 
-enum { CHECKS_PER_TASK = 1024 };
+#include <string.h>
 
+/* The columns, or the reason, follow in the same block. */
 struct fpi_results {
     fpi_context *context;
-    fpi_status status;
+    const char *reason;
+    fpi_snapshot *snapshot;
+    fpi_prints *probes;
+    fpi_options options;
+    fpi_statistics statistics;
     size_t count;
-    double *scores; /* after the ids */
-    uint64_t ids[];
+    uint64_t *ids, *subjects, *tags;
+    double *scores, *rates;
+    const char **labels;
+    uint32_t *flags, *partners;
+    uint8_t *fingers;
 };
 
-static fpi_status create(fpi_context *context, fpi_status outcome, size_t count,
-                         fpi_results **results, fpi_error *error) {
-    fpi_results *made =
-        fpi_allocate(context, sizeof *made + count * (sizeof(uint64_t) + sizeof(double)), error);
-    if (!made)
+static fpi_status allocate(fpi_context *context, size_t more, fpi_results **results,
+                           fpi_error *error) {
+    *results = fpi_allocate(context, sizeof **results + more, error);
+    if (!*results)
         return FPI_ERROR_MEMORY;
-    *made = (fpi_results){fpi_context_retain(context), outcome, count, (double *)&made->ids[count]};
-    *results = made;
+    **results = (fpi_results){.context = fpi_context_retain(context)};
     return FPI_OK;
 }
 
-fpi_status fpi_results_unsearchable(fpi_context *context, fpi_results **results, fpi_error *error) {
-    return create(context, FPI_ERROR_UNSEARCHABLE, 0, results, error);
+fpi_status fpi_results_unsearchable(fpi_context *context, const char *reason, fpi_results **results,
+                                    fpi_error *error) {
+    size_t size = strlen(reason) + 1;
+    FPI_TRY(allocate(context, size, results, error));
+    (*results)->reason = memcpy(*results + 1, reason, size);
+    return FPI_OK;
 }
 
-typedef struct record_check {
-    const fpi_snapshot *snapshot;
-    const fpi_hit *hits;
-    const fpi_keyed *order;
-    size_t count;
-    fpi_failure failure;
-} record_check;
+fpi_status fpi_results_create(const fpi_session *session, const fpi_prints *probes, size_t first,
+                              size_t probe_count, size_t most, fpi_statistics statistics,
+                              fpi_results **results, fpi_error *error) {
+    size_t row = 6 * sizeof(uint64_t) + (1 + probe_count) * sizeof(uint32_t) + 1;
+    FPI_TRY(allocate(session->context, most * row, results, error));
+    fpi_results *made = *results;
+    made->ids = (uint64_t *)(made + 1);
+    made->subjects = made->ids + most;
+    made->tags = made->subjects + most;
+    made->scores = (double *)(made->tags + most);
+    made->rates = made->scores + most;
+    made->labels = (const char **)(made->rates + most);
+    made->flags = (uint32_t *)(made->labels + most);
+    made->partners = made->flags + most;
+    made->fingers = (uint8_t *)(made->partners + most * probe_count);
+    made->snapshot = fpi_snapshot_retain(session->snapshot);
+    made->options = fpi_options_keep(&session->options);
+    made->statistics = statistics;
+    made->statistics.of[FPI_STATISTIC_SEQUENCE] =
+        fpi_snapshot_figure(session->snapshot, FPI_INDEX_SEQUENCE);
+    made->statistics.of[FPI_STATISTIC_PROBES] = probe_count;
+    FPI_TRY(fpi_prints_create(session->context, &made->probes, error));
+    for (size_t i = 0; i < probe_count; i++)
+        FPI_TRY(fpi_prints_append_copy(made->probes, probes, first + i, error));
+    return FPI_OK;
+}
 
-static void check_records(void *argument, size_t task, uint32_t worker) {
-    (void)worker;
-    record_check *job = argument;
+fpi_status fpi_results_append(fpi_results *results, uint32_t slot, double score,
+                              fpi_assessment assessment, const uint32_t *partners,
+                              fpi_error *error) {
     fpi_print_view print;
-    fpi_error error;
-    for (size_t i = task * CHECKS_PER_TASK; i < FPI_MIN((task + 1) * CHECKS_PER_TASK, job->count);
-         i++)
-        if (fpi_snapshot_print(job->snapshot, job->hits[job->order[i].value].slot, &print, &error))
-            fpi_failure_record(&job->failure, &error);
+    fpi_particulars particulars;
+    FPI_TRY(fpi_snapshot_print(results->snapshot, slot, &print, error));
+    FPI_TRY(fpi_snapshot_particulars(results->snapshot, slot, &particulars, error));
+    size_t place = results->count++, probes = fpi_prints_count(results->probes);
+    results->ids[place] = fpi_snapshot_id(results->snapshot, slot);
+    results->subjects[place] = particulars.subject;
+    results->tags[place] = particulars.tags;
+    results->scores[place] = score;
+    results->rates[place] = assessment.rate;
+    results->labels[place] = particulars.label;
+    results->flags[place] = assessment.flags;
+    results->fingers[place] = print.finger;
+    memcpy(results->partners + place * probes, partners, probes * sizeof *partners);
+    return FPI_OK;
 }
 
-fpi_status fpi_results_rank(const fpi_host *host, const fpi_snapshot *snapshot, const fpi_hit *hits,
-                            size_t count, size_t top, fpi_buffer *scratch, fpi_context *context,
-                            fpi_results **results, fpi_error *error) {
-    FPI_TRY(fpi_buffer_reserve(host, scratch, 2 * count * sizeof(fpi_keyed), error));
-    double least = fpi_shortlist_threshold(hits, count, top, scratch->data);
-    fpi_keyed *order = scratch->data;
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (hits[i].score >= least)
-            order[kept++] = (fpi_keyed){fpi_snapshot_id(snapshot, hits[i].slot), i};
-    fpi_sort(order, order + kept, kept);
-    for (size_t i = 0; i < kept; i++)
-        order[i].key = fpi_best_first(hits[order[i].value].score);
-    fpi_sort(order, order + kept, kept);
-    kept = FPI_MIN(kept, top);
-
-    record_check job = {.snapshot = snapshot, .hits = hits, .order = order, .count = kept};
-    host->parallel_for(host, (kept + CHECKS_PER_TASK - 1) / CHECKS_PER_TASK, check_records, &job);
-    FPI_TRY(fpi_failure_report(&job.failure, error));
-
-    FPI_TRY(create(context, FPI_OK, kept, results, error));
-    for (size_t i = 0; i < kept; i++) {
-        (*results)->ids[i] = fpi_snapshot_id(snapshot, hits[order[i].value].slot);
-        (*results)->scores[i] = hits[order[i].value].score;
-    }
-    return FPI_OK;
+fpi_status fpi_results_explain(const fpi_results *results, size_t place, size_t probe,
+                               fpi_match **match, fpi_error *error) {
+    FPI_REQUIRE(match, error);
+    *match = NULL;
+    FPI_REQUIRE(results, error);
+    size_t probes = fpi_prints_count(results->probes);
+    if (place >= results->count)
+        return fpi_fail(error, FPI_ERROR_ARGUMENT, "there is no candidate %zu in a list of %zu",
+                        place, results->count);
+    if (probe >= probes)
+        return fpi_fail(error, FPI_ERROR_ARGUMENT, "there is no probe %zu in a search for %zu",
+                        probe, probes);
+    uint32_t slot = results->partners[place * probes + probe];
+    if (slot == FPI_NO_SLOT)
+        return fpi_fail(error, FPI_ERROR_NOT_FOUND, "no print of candidate %zu goes with probe %zu",
+                        place, probe);
+    fpi_prints *both;
+    FPI_TRY(fpi_prints_create(results->context, &both, error));
+    fpi_status status = fpi_prints_append_copy(both, results->probes, probe, error);
+    if (status == FPI_OK)
+        status = fpi_snapshot_copy_print(results->snapshot, slot, both, error);
+    if (status == FPI_OK)
+        return fpi_match_create(both, &results->options, match, error);
+    fpi_prints_release(both);
+    return status;
 }
 
 fpi_status fpi_results_status(const fpi_results *results) {
-    return results ? results->status : FPI_ERROR_ARGUMENT;
+    return !results ? FPI_ERROR_ARGUMENT : results->reason ? FPI_ERROR_UNSEARCHABLE : FPI_OK;
+}
+
+const char *fpi_results_reason(const fpi_results *results) {
+    return results ? results->reason : NULL;
+}
+
+uint32_t fpi_results_decision(const fpi_results *results) {
+    return results ? fpi_decide(&results->options, results->flags, results->count)
+                   : FPI_DECISION_NONE;
+}
+
+uint64_t fpi_results_statistic(const fpi_results *results, uint32_t key) {
+    return results && key < FPI_LENGTH(results->statistics.of) ? results->statistics.of[key] : 0;
 }
 
 size_t fpi_results_count(const fpi_results *results) {
@@ -93,10 +141,37 @@ const double *fpi_results_scores(const fpi_results *results) {
     return results ? results->scores : NULL;
 }
 
+const double *fpi_results_rates(const fpi_results *results) {
+    return results ? results->rates : NULL;
+}
+
+const uint32_t *fpi_results_flags(const fpi_results *results) {
+    return results ? results->flags : NULL;
+}
+
+const uint64_t *fpi_results_subjects(const fpi_results *results) {
+    return results ? results->subjects : NULL;
+}
+
+const uint64_t *fpi_results_tags(const fpi_results *results) {
+    return results ? results->tags : NULL;
+}
+
+const uint8_t *fpi_results_fingers(const fpi_results *results) {
+    return results ? results->fingers : NULL;
+}
+
+const char *fpi_results_label(const fpi_results *results, size_t place) {
+    return results && place < results->count ? results->labels[place] : NULL;
+}
+
 void fpi_results_release(fpi_results *results) {
     if (!results)
         return;
     fpi_context *context = results->context;
+    fpi_snapshot_release(results->snapshot);
+    fpi_prints_release(results->probes);
+    fpi_options_drop(&results->options);
     fpi_free(context, results);
     fpi_context_release(context);
 }

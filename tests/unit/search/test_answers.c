@@ -1,29 +1,10 @@
 /* What the default profile promises about its answers. */
-#include "gallery.h"
+#include "scene.h"
 
 #include "core/buffer.h"
 #include "search/plan.h"
 
 static const request QUICK = {FPI_EFFORT_FAST, 5, 180};
-
-static fpi_context *context;
-static fpi_prints *gallery, *probes;
-static fpi_index *enrolled;
-static fpi_results *found;
-
-static void start(void) {
-    context = context_at(NULL, 1);
-    gallery = rolled_fingers(FINGERS);
-    probes = new_prints();
-}
-
-static void stop(void) {
-    fpi_results_release(found);
-    fpi_index_release(enrolled);
-    fpi_prints_release(probes);
-    fpi_prints_release(gallery);
-    fpi_context_release(context);
-}
 
 static void search_again(request how, size_t number) {
     fpi_results_release(found);
@@ -32,19 +13,15 @@ static void search_again(request how, size_t number) {
 
 /* Searches for a later take of a finger, and returns the first candidate's number. */
 static uint64_t first_for(request how, uint64_t finger, simulated_kind kind, float degrees) {
-    simulated_print print;
-    simulate_print(finger, 1, kind, &print);
-    simulate_move(&print, degrees, 0, 0);
-    append_simulated(probes, &print);
-    search_again(how, fpi_prints_count(probes) - 1);
-    return fpi_results_ids(found)[0] - FIRST_ID;
+    search_again(how, add_take(probes, finger, kind, degrees));
+    return found_at(0);
 }
 
 START_TEST(these_searches_shortlist_but_a_tiny_gallery_is_compared_whole) {
     fpi_probe probe = {.latent = 1, .rotation = 180, .effort = FPI_EFFORT_FAST};
-    ck_assert(!fpi_plan_search(&probe, FPI_EFFORT_FAST, 5, FINGERS).compares_all);
-    ck_assert(fpi_plan_search(&probe, FPI_EFFORT_FAST, 5, 100).compares_all);
-    ck_assert_uint_ge(fpi_plan_search(&probe, FPI_EFFORT_FAST, 50000, 1000000).compared, 50000);
+    ck_assert(!fpi_plan_search(&probe, FPI_EFFORT_FAST, 5, FINGERS, 1).compares_all);
+    ck_assert(fpi_plan_search(&probe, FPI_EFFORT_FAST, 5, 100, 1).compares_all);
+    ck_assert_uint_ge(fpi_plan_search(&probe, FPI_EFFORT_FAST, 50000, 1000000, 1).compared, 50000);
 }
 END_TEST
 
@@ -119,19 +96,11 @@ START_TEST(batches_levels_threads_and_layouts_give_one_answer) {
     ASSERT_OK(simulate_prints(probes, 2, 1, 1, SIMULATED_PLAIN, &error));
     ASSERT_OK(fpi_prints_append(probes, NULL, 0, &error));
     ASSERT_OK(simulate_prints(probes, 3, 5, 1, SIMULATED_LATENT, &error));
-    fpi_context *pair = context_at(NULL, 2);
-    fpi_options *options;
-    fpi_index *index;
     fpi_results *batch[8];
-    ASSERT_OK(fpi_options_create(pair, &options, &error));
-    ASSERT_OK(fpi_options_set(options, FPI_OPTION_EFFORT, FPI_EFFORT_FAST, &error));
-    ASSERT_OK(fpi_options_set(options, FPI_OPTION_TOP, 12, &error));
-    ASSERT_OK(fpi_options_set(options, FPI_OPTION_ROTATION, 45, &error));
-    ASSERT_OK(fpi_index_open(pair, scratch_path("index"), &index, &error));
-    ASSERT_OK(fpi_search_batch(index, probes, options, batch, &error));
-    fpi_index_release(index);
-    fpi_options_release(options);
-    fpi_context_release(pair);
+    set_option(FPI_OPTION_TOP, 12);
+    set_option(FPI_OPTION_ROTATION, 45);
+    ASSERT_OK(fpi_search_batch(enrolled, probes, options, batch, &error));
+    ck_assert_ptr_nonnull(strstr(fpi_results_reason(batch[2]), "fewer than 3"));
     ck_assert_int_eq(fpi_results_status(batch[2]), FPI_ERROR_UNSEARCHABLE);
     ck_assert_uint_eq(fpi_results_ids(batch[7])[0], FIRST_ID + 7);
 
@@ -146,11 +115,7 @@ END_TEST
 START_TEST(one_query_serves_indexes_of_different_backends) {
     fpi_query *query;
     ASSERT_OK(simulate_prints(probes, 5, 1, 1, SIMULATED_LATENT, &error));
-    fpi_options *options;
-    ASSERT_OK(fpi_options_create(context, &options, &error));
-    ASSERT_OK(fpi_options_set(options, FPI_OPTION_EFFORT, FPI_EFFORT_FAST, &error));
     ASSERT_OK(fpi_query_create(context, options, &query, &error));
-    fpi_options_release(options);
     enrolled = index_of(context, (layout){0}, gallery);
     ASSERT_FAILS(fpi_search(enrolled, query, &found, &error), FPI_ERROR_ARGUMENT, "no print");
     ASSERT_OK(fpi_query_set_print(query, probes, 0, &error));
@@ -167,8 +132,7 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite = suite_create("answers");
-    TCase *all = tcase_create("all");
-    tcase_add_checked_fixture(all, start, stop);
+    TCase *all = scene_case(suite);
     tcase_add_test(all, these_searches_shortlist_but_a_tiny_gallery_is_compared_whole);
     tcase_add_loop_test(all, mates_come_first_at_any_rotation, 0, 2);
     tcase_add_test(all, a_rotation_limit_is_kept);
@@ -176,6 +140,5 @@ Suite *test_suite(void) {
     tcase_add_test(all, a_score_does_not_depend_on_the_effort_and_a_long_list_is_filled);
     tcase_add_test(all, batches_levels_threads_and_layouts_give_one_answer);
     tcase_add_test(all, one_query_serves_indexes_of_different_backends);
-    suite_add_tcase(suite, all);
     return suite;
 }

@@ -79,7 +79,7 @@ static fpi_status prepare(const fpi_host *host, const void *model, const fpi_pro
     lookup *own = *query;
     if (!own)
         return FPI_ERROR_MEMORY;
-    own->partial = fpi_is_partial(probe);
+    own->partial = fpi_is_partial(probe) || probe->seeks_latents;
     own->kernels = fpi_triplet_scan_kernels_for(host->simd_level);
     FPI_TRY(fpi_plan_probes(host, probe, &own->plan, error));
     if (!own->plan.voters.size)

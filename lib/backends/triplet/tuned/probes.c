@@ -28,6 +28,13 @@ static const breadth FULL_BREADTHS[] = {
     [FPI_EFFORT_THOROUGH] = {300, 4, 5},
 };
 
+/* A latent may be any patch of the query, so all of its triangles are looked up. */
+static const breadth REVERSE_BREADTHS[] = {
+    [FPI_EFFORT_FAST] = {400, 3.3F, 5},
+    [FPI_EFFORT_BALANCED] = {FPI_MOST_TRIANGLES, 4, 3.5F},
+    [FPI_EFFORT_THOROUGH] = {FPI_MOST_TRIANGLES, 4.7F, 2.5F},
+};
+
 #define PERFECT_VOTE 8.5F
 
 enum {
@@ -160,7 +167,9 @@ static fpi_status add_triangle(const fpi_host *host, fpi_probe_plan *plan, fpi_c
 
 fpi_status fpi_plan_probes(const fpi_host *host, const fpi_probe *probe, fpi_probe_plan *plan,
                            fpi_error *error) {
-    breadth wanted = (fpi_is_partial(probe) ? LATENT_BREADTHS : FULL_BREADTHS)[probe->effort];
+    breadth wanted = (probe->seeks_latents    ? REVERSE_BREADTHS
+                      : fpi_is_partial(probe) ? LATENT_BREADTHS
+                                              : FULL_BREADTHS)[probe->effort];
     fpi_triangles *triangles = &plan->triangles;
     fpi_marks_kernels_for(host->simd_level)
         ->prepare(probe->print, probe->latent, &triangles->preparing, &triangles->marks);

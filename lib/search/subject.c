@@ -1,0 +1,365 @@
+/*
+ * Search by subject. Each probe is searched alone. The subjects that stand out are then compared
+ * with every probe, so that a finger too weak to be found still speaks for its owner or not.
+ */
+#include "core/error.h"
+#include "core/maths.h"
+#include "core/sort.h"
+#include "search/answer.h"
+
+#include <string.h>
+
+#define MISLABELLED 0.02 /* the chance allowed that a probe is another finger than it says */
+#define ORDINARY 2.0 /* nats of surprise that strangers often reach, and that count for nothing */
+
+enum { WANTED_PER_PROBE = 100 };
+
+/* How one probe bears on one subject. */
+typedef struct tie {
+    double surprise;
+    uint32_t slot, flags;
+} tie;
+
+typedef struct suspect {
+    size_t first_print, print_count; /* among the inquiry's prints */
+    double score;
+} suspect;
+
+typedef struct inquiry {
+    fpi_session session;
+    const fpi_prints *probes;
+    size_t probe_count;
+    fpi_buffer found[FPI_MAX_SUBJECT_PROBES]; /* of fpi_candidate */
+    fpi_statistics statistics[FPI_MAX_SUBJECT_PROBES];
+    bool searched[FPI_MAX_SUBJECT_PROBES];
+    fpi_failure unsearchable;
+    fpi_buffer leads, order; /* of fpi_keyed */
+    fpi_buffer suspects;
+    fpi_buffer slots; /* the suspects' prints */
+    fpi_buffer ties;  /* a row for each suspect */
+} inquiry;
+
+static const fpi_host *host_of(const inquiry *job) {
+    return &job->session.hosting.host;
+}
+
+/* The fingers that the probe says it is. */
+static uint16_t claimed_fingers(const inquiry *job, size_t probe) {
+    uint64_t finger = fpi_prints_get(job->probes, probe, FPI_ATTRIBUTE_FINGER);
+    return finger >= 1 && finger <= 10 ? (uint16_t)(1U << finger) : FPI_TRAIT_FINGERS;
+}
+
+/* The fingers that it is compared with. */
+static uint16_t allowed_fingers(const inquiry *job, size_t probe) {
+    uint64_t marked = fpi_prints_get(job->probes, probe, FPI_ATTRIBUTE_POSSIBLE_FINGERS);
+    return marked                                                   ? (uint16_t)marked
+           : job->session.options.numbers[FPI_OPTION_TRUST_FINGERS] ? claimed_fingers(job, probe)
+                                                                    : FPI_TRAIT_FINGERS;
+}
+
+static uint16_t traits_at(const inquiry *job, uint32_t slot) {
+    const fpi_roster *roster = fpi_roster_of(job->session.snapshot, slot);
+    return roster->traits[slot - roster->first_slot];
+}
+
+static uint64_t subject_at(const inquiry *job, uint32_t slot) {
+    const fpi_roster *roster = fpi_roster_of(job->session.snapshot, slot);
+    return roster->subjects[slot - roster->first_slot];
+}
+
+static double surprise_at(const inquiry *job, const fpi_candidate *candidate) {
+    return fpi_surprise(fpi_rate_curve_for(job->session.options.calibration, candidate->latent),
+                        candidate->verified);
+}
+
+static fpi_status search_probe(void *argument, size_t probe, fpi_finder *finder, fpi_error *error) {
+    inquiry *job = argument;
+    uint16_t fingers = allowed_fingers(job, probe);
+    uint32_t wanted =
+        FPI_MAX((uint32_t)job->session.options.numbers[FPI_OPTION_TOP], WANTED_PER_PROBE);
+    fpi_request request = {.wanted = wanted,
+                           .verified = wanted,
+                           .sieve.any_traits = fingers == FPI_TRAIT_FINGERS ? 0 : fingers};
+    fpi_findings findings;
+    fpi_status status = fpi_finder_aim(finder, job->probes, probe, &job->session.options, error);
+    if (status == FPI_OK)
+        status = fpi_finder_search(finder, &job->session, request, &findings, error);
+    if (status == FPI_ERROR_UNSEARCHABLE && probe == 0)
+        fpi_failure_record(&job->unsearchable, error);
+    if (status != FPI_OK)
+        return status == FPI_ERROR_UNSEARCHABLE ? FPI_OK : status;
+    job->searched[probe] = true;
+    job->statistics[probe] = findings.statistics;
+    size_t count = FPI_MIN(findings.count, findings.statistics.of[FPI_STATISTIC_COMPARED]);
+    return fpi_buffer_append(host_of(job), &job->found[probe], findings.candidates,
+                             count * sizeof(fpi_candidate), error);
+}
+
+/* Sorts the keyed items of `buffer`, which grows to make room. */
+static fpi_status sort_buffer(const inquiry *job, fpi_buffer *buffer, fpi_error *error) {
+    FPI_TRY(fpi_buffer_reserve(host_of(job), buffer, 2 * buffer->size, error));
+    size_t count = buffer->size / sizeof(fpi_keyed);
+    fpi_sort(buffer->data, (fpi_keyed *)buffer->data + count, count);
+    return FPI_OK;
+}
+
+/* Each lead is a subject, and the probe and the place that found one of its prints. */
+static fpi_status gather_leads(inquiry *job, fpi_error *error) {
+    for (size_t probe = 0; probe < job->probe_count; probe++) {
+        const fpi_candidate *found = job->found[probe].data;
+        for (size_t i = 0; i < job->found[probe].size / sizeof *found; i++) {
+            fpi_keyed lead = {fpi_snapshot_id(job->session.snapshot, found[i].slot),
+                              (uint64_t)probe << 32 | i};
+            FPI_TRY(fpi_buffer_append(host_of(job), &job->leads, &lead, sizeof lead, error));
+        }
+    }
+    return sort_buffer(job, &job->leads, error);
+}
+
+static const fpi_candidate *candidate_of(const inquiry *job, fpi_keyed lead) {
+    return (const fpi_candidate *)job->found[lead.value >> 32].data + (uint32_t)lead.value;
+}
+
+static bool same_subject(const inquiry *job, fpi_keyed a, fpi_keyed b) {
+    return a.key == b.key && (a.key != (uint64_t)FPI_SUBJECT_NONE ||
+                              candidate_of(job, a)->slot == candidate_of(job, b)->slot);
+}
+
+/* Orders the subjects by what the searches alone have shown. Each value is one of their slots. */
+static fpi_status rank_leads(inquiry *job, fpi_error *error) {
+    fpi_keyed *leads = job->leads.data;
+    size_t count = job->leads.size / sizeof *leads;
+    for (size_t i = 0; i < count; i++)
+        leads[i].key = subject_at(job, candidate_of(job, leads[i])->slot);
+    fpi_sort(leads, leads + count, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        double best[FPI_MAX_SUBJECT_PROBES] = {0}, sum = 0;
+        for (; end < count && same_subject(job, leads[first], leads[end]); end++) {
+            double surprise = surprise_at(job, candidate_of(job, leads[end]));
+            best[leads[end].value >> 32] = FPI_MAX(best[leads[end].value >> 32], surprise);
+        }
+        for (size_t probe = 0; probe < job->probe_count; probe++)
+            sum += best[probe];
+        fpi_keyed subject = {fpi_best_first(sum), candidate_of(job, leads[first])->slot};
+        FPI_TRY(fpi_buffer_append(host_of(job), &job->order, &subject, sizeof subject, error));
+    }
+    return sort_buffer(job, &job->order, error);
+}
+
+static fpi_status add_suspect(inquiry *job, uint32_t slot, fpi_error *error) {
+    uint64_t subject = subject_at(job, slot);
+    suspect added = {.first_print = job->slots.size / sizeof slot};
+    if (subject == (uint64_t)FPI_SUBJECT_NONE)
+        FPI_TRY(fpi_buffer_append(host_of(job), &job->slots, &slot, sizeof slot, error));
+    else
+        FPI_TRY(fpi_snapshot_find_subject(job->session.snapshot, subject, host_of(job), &job->slots,
+                                          error));
+    uint32_t *slots = (uint32_t *)job->slots.data + added.first_print;
+    for (size_t i = 0; i < job->slots.size / sizeof slot - added.first_print; i++)
+        if (fpi_selection_has(&job->session.selection, slots[i]))
+            slots[added.print_count++] = slots[i];
+    job->slots.size = (added.first_print + added.print_count) * sizeof slot;
+    return fpi_buffer_append(host_of(job), &job->suspects, &added, sizeof added, error);
+}
+
+/* Beyond the top, as many as cost each probe what its own comparisons did. */
+static fpi_status choose_suspects(inquiry *job, fpi_error *error) {
+    size_t budget = 0, top = (size_t)job->session.options.numbers[FPI_OPTION_TOP];
+    for (size_t probe = 0; probe < job->probe_count; probe++)
+        budget = FPI_MAX(budget, job->statistics[probe].of[FPI_STATISTIC_COMPARED]);
+    const fpi_keyed *order = job->order.data;
+    for (size_t i = 0; i < job->order.size / sizeof *order &&
+                       (i < top || job->slots.size / sizeof(uint32_t) < budget);
+         i++)
+        FPI_TRY(add_suspect(job, (uint32_t)order[i].value, error));
+    size_t bytes = job->suspects.size / sizeof(suspect) * job->probe_count * sizeof(tie);
+    return fpi_buffer_reserve(host_of(job), &job->ties, bytes, error);
+}
+
+/* The best of several prints is less surprising, and one under another finger's name still less. */
+static tie tie_to(const inquiry *job, size_t probe, const fpi_candidate *prints, size_t count) {
+    uint16_t claimed = claimed_fingers(job, probe);
+    double rivals[2] = {0};
+    for (size_t i = 0; i < count; i++)
+        rivals[!(traits_at(job, prints[i].slot) & claimed)] += prints[i].verified > -INFINITY;
+    tie best = {-INFINITY, FPI_NO_SLOT, 0};
+    for (const fpi_candidate *print = prints; print < prints + count; print++) {
+        if (!(print->verified > -INFINITY))
+            continue;
+        bool other = !(traits_at(job, print->slot) & claimed);
+        double surprise =
+            surprise_at(job, print) - fpi_log(rivals[other] / (other ? MISLABELLED : 1));
+        if (surprise > best.surprise)
+            best = (tie){surprise, print->slot, fpi_assess_candidate(&job->session, print).flags};
+    }
+    best.surprise = FPI_MAX(best.surprise, 0);
+    return best;
+}
+
+static fpi_status question_suspects(void *argument, size_t probe, fpi_finder *finder,
+                                    fpi_error *error) {
+    inquiry *job = argument;
+    const uint32_t *slots = job->slots.data;
+    size_t count = job->slots.size / sizeof *slots;
+    FPI_TRY(
+        fpi_buffer_reserve(host_of(job), &job->found[probe], count * sizeof(fpi_candidate), error));
+    fpi_candidate *prints = job->found[probe].data;
+    uint16_t allowed = job->searched[probe] ? allowed_fingers(job, probe) : 0;
+    for (size_t i = 0; i < count; i++) {
+        bool compared = traits_at(job, slots[i]) & allowed;
+        prints[i] = (fpi_candidate){.verified = compared ? NAN : -INFINITY, .slot = slots[i]};
+        job->statistics[probe].of[FPI_STATISTIC_COMPARED] += compared;
+    }
+    if (job->searched[probe]) {
+        FPI_TRY(fpi_finder_aim(finder, job->probes, probe, &job->session.options, error));
+        FPI_TRY(fpi_finder_verify(finder, job->session.snapshot, prints, count, error));
+    }
+    const suspect *suspects = job->suspects.data;
+    for (size_t i = 0; i < job->suspects.size / sizeof *suspects; i++)
+        ((tie *)job->ties.data)[i * job->probe_count + probe] =
+            tie_to(job, probe, prints + suspects[i].first_print, suspects[i].print_count);
+    return FPI_OK;
+}
+
+static const tie *ties_of(const inquiry *job, size_t number) {
+    return (const tie *)job->ties.data + number * job->probe_count;
+}
+
+static const tie *strongest(const inquiry *job, const tie *ties) {
+    const tie *best = ties;
+    for (const tie *each = ties; each < ties + job->probe_count; each++)
+        if (each->slot != FPI_NO_SLOT &&
+            (best->slot == FPI_NO_SLOT || each->surprise > best->surprise))
+            best = each;
+    return best;
+}
+
+static bool same_finger(const inquiry *job, uint32_t a, uint32_t b) {
+    uint16_t fingers = traits_at(job, a) & FPI_TRAIT_FINGERS;
+    return a == b ||
+           (__builtin_popcount(fingers) == 1 && fingers == (traits_at(job, b) & FPI_TRAIT_FINGERS));
+}
+
+/* Probes that show one finger may show the same skin, so only the strongest of them counts. */
+static bool is_repeat(const inquiry *job, const tie *ties, size_t probe) {
+    for (size_t other = 0; other < job->probe_count; other++)
+        if (ties[other].slot != FPI_NO_SLOT &&
+            same_finger(job, ties[other].slot, ties[probe].slot) &&
+            (ties[other].surprise > ties[probe].surprise ||
+             (ties[other].surprise == ties[probe].surprise && other < probe)))
+            return true;
+    return false;
+}
+
+/* Fisher's method: a stranger's surprises are independent, so their sum follows a gamma law. */
+static fpi_assessment assess_suspect(const inquiry *job, size_t number) {
+    const tie *ties = ties_of(job, number);
+    double sum = 0, term = 1, series = 0, searched = 0;
+    uint32_t flags = strongest(job, ties)->flags & ~(uint32_t)FPI_CANDIDATE_PASSES;
+    for (size_t probe = 0; probe < job->probe_count; probe++) {
+        if (ties[probe].slot != FPI_NO_SLOT && !is_repeat(job, ties, probe))
+            sum += ties[probe].surprise;
+        flags |= ties[probe].flags & FPI_CANDIDATE_LATENT;
+    }
+    for (size_t probe = 0; probe < job->probe_count; probe++) {
+        series += job->searched[probe] ? term : 0;
+        term *= job->searched[probe] ? sum / ++searched : 1;
+    }
+    double prints = (double)((const suspect *)job->suspects.data)[number].print_count;
+    fpi_assessment made = fpi_assess_surprise(&job->session.options, sum - fpi_log(series),
+                                              fpi_session_strangers(&job->session) / prints);
+    made.flags |= flags | (searched > 1 ? FPI_CANDIDATE_EXTRAPOLATED : 0);
+    return made;
+}
+
+static fpi_status rank_suspects(inquiry *job, fpi_error *error) {
+    suspect *suspects = job->suspects.data;
+    fpi_keyed *order = job->order.data;
+    size_t count = 0;
+    for (size_t i = 0; i < job->suspects.size / sizeof *suspects; i++) {
+        const tie *ties = ties_of(job, i);
+        for (size_t probe = 0; probe < job->probe_count; probe++)
+            suspects[i].score += FPI_MAX(ties[probe].surprise - ORDINARY, 0);
+        if (strongest(job, ties)->slot != FPI_NO_SLOT)
+            order[count++] =
+                (fpi_keyed){fpi_snapshot_id(job->session.snapshot, strongest(job, ties)->slot), i};
+    }
+    job->order.size = count * sizeof *order;
+    FPI_TRY(sort_buffer(job, &job->order, error));
+    order = job->order.data;
+    for (size_t i = 0; i < count; i++)
+        order[i].key = fpi_best_first(suspects[order[i].value].score);
+    return sort_buffer(job, &job->order, error);
+}
+
+static fpi_status report(const inquiry *job, uint64_t start, fpi_results **results,
+                         fpi_error *error) {
+    fpi_statistics total = {0};
+    for (size_t probe = 0; probe < job->probe_count; probe++)
+        for (size_t key = 0; key < FPI_LENGTH(total.of); key++)
+            total.of[key] += job->statistics[probe].of[key];
+    total.of[FPI_STATISTIC_ELIGIBLE] = job->session.selection.count;
+    total.of[FPI_STATISTIC_NANOSECONDS] = fpi_nanoseconds() - start;
+    const fpi_keyed *order = job->order.data;
+    size_t count = FPI_MIN(job->order.size / sizeof *order,
+                           (size_t)job->session.options.numbers[FPI_OPTION_TOP]);
+    FPI_TRY(fpi_results_create(&job->session, job->probes, 0, job->probe_count, count, total,
+                               results, error));
+    for (size_t i = 0; i < count; i++) {
+        const tie *ties = ties_of(job, order[i].value);
+        uint32_t partners[FPI_MAX_SUBJECT_PROBES];
+        for (size_t probe = 0; probe < job->probe_count; probe++)
+            partners[probe] = ties[probe].slot;
+        FPI_TRY(fpi_results_append(*results, strongest(job, ties)->slot,
+                                   ((const suspect *)job->suspects.data)[order[i].value].score,
+                                   assess_suspect(job, order[i].value), partners, error));
+    }
+    return FPI_OK;
+}
+
+static fpi_status inquire(inquiry *job, fpi_results **results, fpi_error *error) {
+    uint64_t start = fpi_nanoseconds();
+    fpi_session *session = &job->session;
+    if (session->options.rescorer || session->options.numbers[FPI_OPTION_SHORTLIST])
+        return fpi_fail(error, FPI_ERROR_ARGUMENT,
+                        "a search by subject takes neither a rescorer nor the shortlist option");
+    FPI_TRY(fpi_session_for_each(session, job->probe_count, search_probe, job, (fpi_span){0, 0.8},
+                                 error));
+    if (!memchr(job->searched, true, job->probe_count))
+        return fpi_fail(error, FPI_ERROR_UNSEARCHABLE,
+                        "none of the subject's prints can be searched; the first: %.900s",
+                        job->unsearchable.error.message);
+    FPI_TRY(gather_leads(job, error));
+    FPI_TRY(rank_leads(job, error));
+    FPI_TRY(choose_suspects(job, error));
+    FPI_TRY(fpi_session_for_each(session, job->probe_count, question_suspects, job,
+                                 (fpi_span){0.8, 1}, error));
+    FPI_TRY(rank_suspects(job, error));
+    return report(job, start, results, error);
+}
+
+fpi_status fpi_search_subject(fpi_index *index, const fpi_prints *prints,
+                              const fpi_options *options, fpi_results **results, fpi_error *error) {
+    FPI_REQUIRE(results, error);
+    *results = NULL;
+    FPI_REQUIRE(index, error);
+    inquiry job = {.probes = prints, .probe_count = fpi_prints_count(prints)};
+    if (job.probe_count == 0 || job.probe_count > FPI_MAX_SUBJECT_PROBES)
+        return fpi_fail(error, job.probe_count ? FPI_ERROR_LIMIT : FPI_ERROR_ARGUMENT,
+                        "a search by subject takes 1 to %d prints, not %zu", FPI_MAX_SUBJECT_PROBES,
+                        job.probe_count);
+    fpi_status status = fpi_session_start(&job.session, index, options, "searching", error);
+    if (status == FPI_OK)
+        status = inquire(&job, results, error);
+    fpi_buffer *buffers[] = {&job.leads, &job.order, &job.suspects, &job.slots, &job.ties};
+    for (size_t i = 0; i < FPI_LENGTH(buffers); i++)
+        fpi_buffer_release(host_of(&job), buffers[i]);
+    for (size_t probe = 0; probe < job.probe_count; probe++)
+        fpi_buffer_release(host_of(&job), &job.found[probe]);
+    fpi_session_end(&job.session);
+    if (status != FPI_OK) {
+        fpi_results_release(*results);
+        *results = NULL;
+    }
+    return status;
+}
