@@ -1,70 +1,80 @@
-/* Names the files that people give by mistake. */
 #include "formats/foreign.h"
-
-#include "core/error.h"
-
-#include <string.h>
 
 enum { SNIFFED = 256 };
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
-#define IMAGE(kind) kind " image, from which minutiae must first be extracted"
+#define IMAGE(kind) {FPI_FOREIGN_IMAGE, kind " image"}
+#define WRAPPED(description) {FPI_FOREIGN_WRAPPED, description}
 
-static const char ANSI_378[] = "an ANSI INCITS 378 record";
-
+/* A question mark is any byte. Card data has no signature, so short ones would catch some. */
 static const struct {
     const char *start;
     size_t length;
-    const char *kind;
+    fpi_foreign foreign;
 } SIGNATURES[] = {
-    {SIGNATURE("FMR\0 20\0"), ANSI_378},
-    {SIGNATURE("FMR\0"
-               "020\0"),
-     ANSI_378},
-    {SIGNATURE("FMR\0"
-               "035\0"),
-     ANSI_378},
-    {SIGNATURE("FMR\0"
-               "030\0"),
-     "an ISO 19794-2:2011 or ANSI INCITS 378-2009 record"},
-    {SIGNATURE("FMR\0"), "a minutiae record of an unknown version"},
-    {SIGNATURE("1.1:"), "an ANSI/NIST-ITL transaction"},
-    {SIGNATURE("1.01:"), "an ANSI/NIST-ITL transaction"},
-    {SIGNATURE("1.001:"), "an ANSI/NIST-ITL transaction"},
-    {SIGNATURE("Rk1SA"), "a record in Base64, which must first be decoded"},
-    {SIGNATURE("\211FPI"), "an index or a centroids file"},
+    {SIGNATURE("\211FPI"), {FPI_FOREIGN_OWN, "an index or another of this library's files"}},
     {SIGNATURE("FIR\0"), IMAGE("an ISO 19794-4")},
-    {SIGNATURE("\xff\xa0"), IMAGE("a WSQ")},
+    {SIGNATURE("\xff\xa0\xff"), IMAGE("a WSQ")},
     {SIGNATURE("\x89PNG"), IMAGE("a PNG")},
     {SIGNATURE("\xff\xd8\xff"), IMAGE("a JPEG")},
     {SIGNATURE("\0\0\0\x0cjP"), IMAGE("a JPEG 2000")},
+    {SIGNATURE("\xff\x4f\xff\x51"), IMAGE("a JPEG 2000")},
     {SIGNATURE("II*\0"), IMAGE("a TIFF")},
     {SIGNATURE("MM\0*"), IMAGE("a TIFF")},
-    {SIGNATURE("BM"), IMAGE("a BMP")},
-    {SIGNATURE("P5"), IMAGE("a PGM")},
-    {SIGNATURE("\x1f\x8b"), "gzip data, which must first be unpacked"},
-    {SIGNATURE("PK\3\4"), "a ZIP archive, which must first be unpacked"},
+    {SIGNATURE("BM????\0\0\0\0"), IMAGE("a BMP")},
+    {SIGNATURE("GIF8"), IMAGE("a GIF")},
+    {SIGNATURE("RIFF????WEBP"), IMAGE("a WebP")},
+    {SIGNATURE("P5\n"), IMAGE("a PGM")},
+    {SIGNATURE("P5 "), IMAGE("a PGM")},
+    {SIGNATURE("\x1f\x8b\x08"), WRAPPED("gzip data, which must first be unpacked")},
+    {SIGNATURE("PK\3\4"),
+     WRAPPED("a ZIP archive or a workbook, which must first be unpacked or saved as CSV")},
+    {SIGNATURE("<?xml"), WRAPPED("XML; ANSI/NIST-ITL is read only in its traditional encoding")},
+    {SIGNATURE("FMR\0"), WRAPPED("a finger minutiae record")},
 };
 
-static bool is_text(const uint8_t *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        if (bytes[i] < ' ' && bytes[i] != '\t' && bytes[i] != '\n' && bytes[i] != '\r')
+static bool starts_like(const uint8_t *bytes, size_t size, const char *start, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if (i == size || (start[i] != '?' && bytes[i] != (uint8_t)start[i]))
             return false;
     return true;
 }
 
-static const char *kind_of(const uint8_t *bytes, size_t size) {
-    for (size_t i = 0; i < FPI_LENGTH(SIGNATURES); i++)
-        if (size >= SIGNATURES[i].length &&
-            memcmp(bytes, SIGNATURES[i].start, SIGNATURES[i].length) == 0)
-            return SIGNATURES[i].kind;
-    if (memmem(bytes, size, SIGNATURE("FMR\0")))
-        return "other data before a record, such as a CBEFF or PIV header";
-    return is_text(bytes, size) ? "text" : "data of an unknown kind";
+/* Minutiae are written in digits, and Base64 has no spaces. */
+static fpi_foreign kind_of_text(const uint8_t *bytes, size_t size) {
+    size_t digits = 0, spaces = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] < ' ' && bytes[i] != '\t' && bytes[i] != '\n' && bytes[i] != '\r')
+            return (fpi_foreign){FPI_FOREIGN_DATA, "data of an unknown kind"};
+        digits += bytes[i] >= '0' && bytes[i] <= '9';
+        spaces += bytes[i] <= ' ';
+    }
+    return (fpi_foreign){digits * 4 < size && spaces * 20 > size ? FPI_FOREIGN_PROSE
+                                                                 : FPI_FOREIGN_TEXT,
+                         "text"};
 }
 
-fpi_status fpi_refuse_foreign(fpi_stream *stream, fpi_error *error) {
-    FPI_TRY(fpi_stream_fill(stream, SNIFFED, error));
-    return fpi_fail(error, FPI_ERROR_FORMAT, "expected ISO 19794-2:2005 but found %s",
-                    kind_of(stream->bytes, FPI_MIN(stream->size, (size_t)SNIFFED)));
+fpi_foreign fpi_foreign_of(const fpi_stream *stream) {
+    for (size_t i = 0; i < FPI_LENGTH(SIGNATURES); i++)
+        if (starts_like(stream->bytes, stream->size, SIGNATURES[i].start, SIGNATURES[i].length))
+            return SIGNATURES[i].foreign;
+    if (memmem(stream->bytes, FPI_MIN(stream->size, (size_t)SNIFFED), SIGNATURE("FMR\0")))
+        return (fpi_foreign)WRAPPED("other data before a record, such as a CBEFF or PIV header");
+    return kind_of_text(stream->bytes, FPI_MIN(stream->size, (size_t)FPI_SNIFFED));
+}
+
+fpi_status fpi_refuse_foreign(fpi_stream *stream, const char *expected, fpi_error *error) {
+    FPI_TRY(fpi_stream_fill(stream, FPI_SNIFFED, error));
+    if (stream->size == 0)
+        return fpi_fail(error, FPI_ERROR_FORMAT, "the input is empty");
+    fpi_foreign found = fpi_foreign_of(stream);
+    if (found.kind == FPI_FOREIGN_IMAGE && stream->offset == 0)
+        return fpi_fail(error, FPI_ERROR_NO_MINUTIAE,
+                        "it is %s, which holds no minutiae and needs an extractor",
+                        found.description);
+    return fpi_fail(error, FPI_ERROR_FORMAT, "expected %s but found %s%s", expected,
+                    found.description,
+                    found.kind == FPI_FOREIGN_DATA && stream->offset == 0
+                        ? "; for card data, name the format: iso-card-compact or iso-card-normal"
+                        : "");
 }

@@ -13,12 +13,15 @@ typedef struct fpi_notes {
     fpi_buffer text, starts;
 } fpi_notes;
 
+fpi_status fpi_notes_add(fpi_notes *notes, const fpi_host *host, const char *text, fpi_error *error);
+
 /* The input that is being read. */
 typedef struct fpi_source {
     fpi_stream *stream;
     const fpi_host *host;
     const fpi_options *options; /* never NULL */
     const char *name;           /* the path, or what the caller calls a buffer */
+    struct fpi_view *view;      /* room in which to put a view together */
     void *state;                /* the format's own; all zero when an input starts */
     bool is_last;               /* no input follows, so no number depends on this one's end */
 
@@ -50,12 +53,41 @@ typedef struct fpi_format {
     void (*close)(fpi_source *source);
 } fpi_format;
 
+/* A format at work on an input. All zero is none. */
+typedef struct fpi_parser {
+    const fpi_format *format;
+    fpi_buffer state;
+} fpi_parser;
+
+/* Ends what `parser` was doing, and turns to `format` unless that is NULL. */
+fpi_status fpi_parser_switch(fpi_parser *parser, const fpi_format *format, fpi_source *source,
+                              fpi_error *error);
+fpi_status fpi_parser_read(fpi_parser *parser, fpi_source *source, fpi_prints *views,
+                            fpi_error *error);
+void fpi_parser_release(fpi_parser *parser, fpi_source *source);
+
+/* Whether FPI_OPTION_FORMAT is `name`, in any letter case. */
+bool fpi_format_is_named(const fpi_options *options, const char *name);
+
 /* Tells the user of something that was left out or mended. The place is put before it. */
 FPI_PRINTF(3)
 fpi_status fpi_source_note(fpi_source *source, fpi_error *error, const char *format, ...);
 
+/* The same, unless the input has had a note of this `kind`, from 0 to 31. */
+fpi_status fpi_source_note_once(fpi_source *source, int kind, const char *text, fpi_error *error);
+
 /* Puts the place before the message. */
 void fpi_source_locate(const fpi_source *source, fpi_error *error);
+
+static inline bool fpi_source_skips_bad(const fpi_source *source) {
+    return source->options->numbers[FPI_OPTION_SKIP_BAD];
+}
+
+/* Whether the input is at fault, and not the machine or the caller. */
+static inline bool fpi_is_bad_input(fpi_status status) {
+    return status == FPI_ERROR_FORMAT || status == FPI_ERROR_LIMIT ||
+           status == FPI_ERROR_NO_MINUTIAE;
+}
 
 /* Pixels at 500 dpi for one at `dpi`, or at FPI_OPTION_RESOLUTION if it is set. 0 is unknown. */
 static inline double fpi_scale_at(const fpi_options *options, double dpi) {

@@ -1,3 +1,4 @@
-sources += files('foreign.c', 'iso2005.c', 'iso2005_view.c', 'reader.c', 'stream.c')
+sources += files('choice.c', 'foreign.c', 'format.c', 'listing.c', 'names.c', 'reader.c', 'stream.c')
+subdir('binary')
 subdir('text')
 subdir('writing')
