@@ -2,31 +2,15 @@
 
 #include "formats/binary/binary.h"
 #include "formats/foreign.h"
+#include "formats/text/text.h"
 
 enum { MAGIC = 16 }; /* a record on a pipe is read without waiting for more than itself */
 
-static const fpi_format *const MARKED_FORMATS[] = {&fpi_format_finger_record,
-                                                   &fpi_format_transaction, NULL};
-static const fpi_format *const TEXT_FORMATS[] = {NULL};
-
-static const fpi_format *named_among(const fpi_format *const *formats, const fpi_options *options) {
-    for (; *formats; formats++)
-        for (const char *const *name = (*formats)->names; *name; name++)
-            if (fpi_format_is_named(options, *name))
-                return *formats;
-    return NULL;
-}
-
-static const fpi_format *recognised_among(const fpi_format *const *formats,
-                                          const fpi_source *source) {
-    while (*formats && !(*formats)->recognises(source))
-        formats++;
-    return *formats;
-}
-
 fpi_status fpi_check_format_name(const fpi_options *options, fpi_error *error) {
-    if (!options->format[0] || fpi_card_is_named(options) || named_among(MARKED_FORMATS, options) ||
-        named_among(TEXT_FORMATS, options))
+    if (!options->format[0] || fpi_format_is_chosen(&fpi_format_finger_record, options) ||
+        fpi_format_is_chosen(&fpi_format_transaction, options) ||
+        fpi_format_is_chosen(&fpi_format_card, options) ||
+        fpi_format_is_chosen(&fpi_format_text, options))
         return FPI_OK;
     return fpi_fail(error, FPI_ERROR_ARGUMENT,
                     "no format is called '%s'; there are iso-2005, iso-2011, ansi-2004, ansi-2009, "
@@ -50,35 +34,43 @@ static fpi_status refuse(fpi_source *source, fpi_prints *views, fpi_error *error
 
 const fpi_format fpi_format_unknown = {.read = refuse};
 
+static bool is_ascii(const fpi_stream *stream) {
+    for (size_t i = 0; i < FPI_MIN(stream->size, (size_t)FPI_SNIFFED); i++)
+        if (stream->bytes[i] > '~')
+            return false;
+    return true;
+}
+
 /* Nothing marks card data, so its name covers whatever is not plainly something else. */
-static const fpi_format *card_or_unknown(const fpi_source *source) {
-    return fpi_card_is_named(source->options) && source->stream->size &&
-                   fpi_foreign_of(source->stream).kind == FPI_FOREIGN_DATA
-               ? &fpi_format_card
-               : &fpi_format_unknown;
+static bool is_card(const fpi_source *source) {
+    if (!fpi_format_is_chosen(&fpi_format_card, source->options))
+        return false;
+    fpi_foreign_kind kind = fpi_foreign_of(source->stream).kind;
+    return kind == FPI_FOREIGN_DATA || (kind >= FPI_FOREIGN_PROSE && !is_ascii(source->stream));
 }
 
 fpi_status fpi_choose_binary_format(fpi_source *source, const fpi_format **format,
                                     fpi_error *error) {
     FPI_TRY(fpi_stream_fill(source->stream, MAGIC, error));
-    *format = recognised_among(MARKED_FORMATS, source);
+    *format = fpi_format_finger_record.recognises(source) ? &fpi_format_finger_record
+              : fpi_format_transaction.recognises(source) ? &fpi_format_transaction
+                                                          : NULL;
     if (*format)
         return FPI_OK;
     FPI_TRY(fpi_stream_fill(source->stream, FPI_SNIFFED, error));
-    *format = card_or_unknown(source);
+    *format = is_card(source) ? &fpi_format_card : &fpi_format_unknown;
     return FPI_OK;
 }
 
 fpi_status fpi_choose_format(fpi_source *source, const fpi_format **format, fpi_error *error) {
     FPI_TRY(fpi_choose_binary_format(source, format, error));
-    bool unmarked = *format == &fpi_format_unknown || *format == &fpi_format_card;
-    if (!unmarked || source->stream->size == 0 ||
+    if ((*format)->recognises || source->stream->size == 0 ||
         fpi_foreign_of(source->stream).kind < FPI_FOREIGN_PROSE)
         return FPI_OK;
-    const fpi_format *text = fpi_format_base64.recognises(source)
-                                 ? &fpi_format_base64
-                                 : named_among(TEXT_FORMATS, source->options);
-    text = text ? text : recognised_among(TEXT_FORMATS, source);
-    *format = text ? text : *format;
+    if (fpi_format_base64.recognises(source))
+        *format = &fpi_format_base64;
+    else if (fpi_format_is_chosen(&fpi_format_text, source->options) ||
+             fpi_format_text.recognises(source))
+        *format = &fpi_format_text;
     return FPI_OK;
 }

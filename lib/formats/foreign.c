@@ -1,10 +1,14 @@
 #include "formats/foreign.h"
 
+#include "formats/text/lines.h"
+
 enum { SNIFFED = 256 };
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
-#define IMAGE(kind) {FPI_FOREIGN_IMAGE, kind " image"}
-#define WRAPPED(description) {FPI_FOREIGN_WRAPPED, description}
+#define IMAGE(kind)                                                                                \
+    { FPI_FOREIGN_IMAGE, kind " image" }
+#define WRAPPED(description)                                                                       \
+    { FPI_FOREIGN_WRAPPED, description }
 
 /* A question mark is any byte. Card data has no signature, so short ones would catch some. */
 static const struct {
@@ -25,7 +29,6 @@ static const struct {
     {SIGNATURE("GIF8"), IMAGE("a GIF")},
     {SIGNATURE("RIFF????WEBP"), IMAGE("a WebP")},
     {SIGNATURE("P5\n"), IMAGE("a PGM")},
-    {SIGNATURE("P5 "), IMAGE("a PGM")},
     {SIGNATURE("\x1f\x8b\x08"), WRAPPED("gzip data, which must first be unpacked")},
     {SIGNATURE("PK\3\4"),
      WRAPPED("a ZIP archive or a workbook, which must first be unpacked or saved as CSV")},
@@ -42,16 +45,15 @@ static bool starts_like(const uint8_t *bytes, size_t size, const char *start, si
 
 /* Minutiae are written in digits, and Base64 has no spaces. */
 static fpi_foreign kind_of_text(const uint8_t *bytes, size_t size) {
+    if (!fpi_is_text(bytes, size))
+        return (fpi_foreign){FPI_FOREIGN_DATA, "data of an unknown kind"};
     size_t digits = 0, spaces = 0;
     for (size_t i = 0; i < size; i++) {
-        if (bytes[i] < ' ' && bytes[i] != '\t' && bytes[i] != '\n' && bytes[i] != '\r')
-            return (fpi_foreign){FPI_FOREIGN_DATA, "data of an unknown kind"};
         digits += bytes[i] >= '0' && bytes[i] <= '9';
         spaces += bytes[i] <= ' ';
     }
-    return (fpi_foreign){digits * 4 < size && spaces * 20 > size ? FPI_FOREIGN_PROSE
-                                                                 : FPI_FOREIGN_TEXT,
-                         "text"};
+    return (fpi_foreign){
+        digits * 4 < size && spaces * 20 > size ? FPI_FOREIGN_PROSE : FPI_FOREIGN_TEXT, "text"};
 }
 
 fpi_foreign fpi_foreign_of(const fpi_stream *stream) {

@@ -40,6 +40,13 @@ bool fpi_format_is_named(const fpi_options *options, const char *name) {
     return fpi_name_is(options->format, name);
 }
 
+bool fpi_format_is_chosen(const fpi_format *format, const fpi_options *options) {
+    for (const char *const *name = format->names; *name; name++)
+        if (fpi_format_is_named(options, *name))
+            return true;
+    return false;
+}
+
 void fpi_source_locate(const fpi_source *source, fpi_error *error) {
     size_t length = strlen(source->name), cut = length > SHOWN_NAME ? length - SHOWN_NAME : 0;
     if (!source->is_text)

@@ -13,7 +13,8 @@ typedef struct fpi_notes {
     fpi_buffer text, starts;
 } fpi_notes;
 
-fpi_status fpi_notes_add(fpi_notes *notes, const fpi_host *host, const char *text, fpi_error *error);
+fpi_status fpi_notes_add(fpi_notes *notes, const fpi_host *host, const char *text,
+                         fpi_error *error);
 
 /* The input that is being read. */
 typedef struct fpi_source {
@@ -41,7 +42,7 @@ typedef struct fpi_format {
     const char *names[5];
     bool is_text; /* it names the line in its messages, and the reader only the file */
     size_t state_size;
-    /* The window holds the input's first FPI_SNIFFED bytes, or all. There is no state yet. */
+    /* NULL if it has no mark. For text, the window holds FPI_SNIFFED bytes, or all there are. */
     bool (*recognises)(const fpi_source *source);
     /*
      * Appends the views of the next record, perhaps none. The reader takes them back on failure,
@@ -61,13 +62,16 @@ typedef struct fpi_parser {
 
 /* Ends what `parser` was doing, and turns to `format` unless that is NULL. */
 fpi_status fpi_parser_switch(fpi_parser *parser, const fpi_format *format, fpi_source *source,
-                              fpi_error *error);
+                             fpi_error *error);
 fpi_status fpi_parser_read(fpi_parser *parser, fpi_source *source, fpi_prints *views,
-                            fpi_error *error);
+                           fpi_error *error);
 void fpi_parser_release(fpi_parser *parser, fpi_source *source);
 
 /* Whether FPI_OPTION_FORMAT is `name`, in any letter case. */
 bool fpi_format_is_named(const fpi_options *options, const char *name);
+
+/* Whether it is one of the names of `format`. */
+bool fpi_format_is_chosen(const fpi_format *format, const fpi_options *options);
 
 /* Tells the user of something that was left out or mended. The place is put before it. */
 FPI_PRINTF(3)

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "formats/names.h"
 #include "formats/stream.h"
+#include "formats/text/map.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,17 +13,11 @@
 
 enum { MOST_DEPTH = 100 };
 
-typedef struct identity {
-    uint64_t device, inode;
-    bool used;
-} identity;
-
 /* A descent into one folder that the caller named. */
 typedef struct walk {
     fpi_listing *listing;
     const fpi_host *host;
-    identity *seen; /* a hash set of folders, so that links lead into none twice */
-    size_t seen_count, seen_slots;
+    fpi_map seen; /* folders, so that links lead into none twice */
     size_t label;
     char path[PATH_MAX];
 } walk;
@@ -35,32 +30,10 @@ static fpi_status add_input(fpi_listing *listing, const fpi_host *host, const ch
     return fpi_buffer_append(host, &listing->inputs, &input, sizeof input, error);
 }
 
-static identity *slot_of(identity *slots, size_t count, identity folder) {
-    size_t at = (folder.inode * 0x9e3779b97f4a7c15U >> 32) % count;
-    while (slots[at].used && (slots[at].inode != folder.inode || slots[at].device != folder.device))
-        at = (at + 1) % count;
-    return &slots[at];
-}
-
 static fpi_status remember(walk *w, const struct stat *facts, bool *is_new, fpi_error *error) {
-    if (w->seen_count * 2 >= w->seen_slots) {
-        size_t count = w->seen_slots * 2 + 64;
-        identity *slots = fpi_host_zeroed(w->host, count * sizeof *slots, error);
-        if (!slots)
-            return FPI_ERROR_MEMORY;
-        for (size_t i = 0; i < w->seen_slots; i++)
-            if (w->seen[i].used)
-                *slot_of(slots, count, w->seen[i]) = w->seen[i];
-        w->host->release(w->host, w->seen);
-        w->seen = slots;
-        w->seen_slots = count;
-    }
-    identity folder = {facts->st_dev, facts->st_ino, true};
-    identity *slot = slot_of(w->seen, w->seen_slots, folder);
-    *is_new = !slot->used;
-    w->seen_count += *is_new;
-    *slot = folder;
-    return FPI_OK;
+    fpi_map_key folder = {facts->st_dev, facts->st_ino};
+    *is_new = !fpi_map_get(&w->seen, folder);
+    return *is_new ? fpi_map_add(w->host, &w->seen, folder, 1, error) : FPI_OK;
 }
 
 /* Cuts the path to `length`, and puts `name` below that. */
@@ -193,7 +166,7 @@ fpi_status fpi_listing_add(fpi_listing *listing, const fpi_host *host, const cha
     if (S_ISDIR(facts.st_mode) && !standard) {
         walk w = {.listing = listing, .host = host};
         fpi_status status = add_tree(&w, path, error);
-        host->release(host, w.seen);
+        fpi_map_release(host, &w.seen);
         return status;
     }
     bool is_file = S_ISREG(facts.st_mode);

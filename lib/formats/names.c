@@ -1,5 +1,7 @@
 #include "formats/names.h"
 
+#include "formats/text/words.h"
+
 #include <string.h>
 
 static int lower(char letter) {
@@ -48,14 +50,11 @@ static int compare_numbers(const char **a, const char **b) {
     return p_digits == q_digits ? memcmp(p, q, p_digits) : p_digits < q_digits ? -1 : 1;
 }
 
-static bool is_digit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
-
 bool fpi_name_precedes(const char *a, const char *b) {
     int order = 0;
     for (const char *p = a, *q = b; order == 0 && (*p || *q);)
-        order = is_digit(*p) && is_digit(*q) ? compare_numbers(&p, &q) : lower(*p++) - lower(*q++);
+        order = fpi_is_digit(*p) && fpi_is_digit(*q) ? compare_numbers(&p, &q)
+                                                     : lower(*p++) - lower(*q++);
     return (order ? order : strcmp(a, b)) < 0;
 }
 

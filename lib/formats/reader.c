@@ -159,15 +159,15 @@ static fpi_status located(const fpi_reader *reader, fpi_status status, fpi_error
 /* What a file in a folder is, if that plainly is no template. A damaged one must not pass. */
 static const char *bystander(fpi_reader *reader, const fpi_format *format) {
     const char *name = fpi_base_name(reader->source.name);
-    if (format != &fpi_format_unknown && !format->is_text)
+    if (format->recognises && !format->is_text)
         return NULL;
     fpi_foreign found = fpi_foreign_of(&reader->stream);
     reader->folder_has_images |= found.kind == FPI_FOREIGN_IMAGE;
     if (found.kind == FPI_FOREIGN_IMAGE || found.kind == FPI_FOREIGN_OWN)
         return found.description;
-    return fpi_name_is_document(name) || (format == &fpi_format_unknown &&
-                                          found.kind == FPI_FOREIGN_PROSE &&
-                                          !fpi_name_is_template(name))
+    return fpi_name_is_document(name) ||
+                   (format == &fpi_format_unknown && found.kind == FPI_FOREIGN_PROSE &&
+                    !fpi_name_is_template(name))
                ? "a document"
                : NULL;
 }

@@ -40,12 +40,12 @@ static int value_of(uint8_t c) {
         return c - 'a' + 26;
     if (c >= '0' && c <= '9')
         return c - '0' + 52;
-    return c == '+' || c == '-'                      ? 62
-           : c == '/' || c == '_'                    ? 63
-           : c == '='                                ? PAD
-           : c == '\n' || c == '\r'                  ? LINE_END
+    return c == '+' || c == '-'                     ? 62
+           : c == '/' || c == '_'                   ? 63
+           : c == '='                               ? PAD
+           : c == '\n' || c == '\r'                 ? LINE_END
            : strchr(" \t\"\xef\xbb\xbf\xfe\xff", c) ? BLANK
-                                                     : FOREIGN;
+                                                    : FOREIGN;
 }
 
 /* Whether the text goes on with the Base64 of the start of a finger record or a transaction. */
@@ -54,7 +54,8 @@ static bool starts_record(const uint8_t *text, size_t size) {
     for (size_t i = 0, count = 0; i < size && count < sizeof start - 1; i++)
         if (value_of(text[i]) != BLANK && (count || value_of(text[i]) != LINE_END))
             start[count++] = (char)text[i];
-    return strncmp(start, "Rk1SA", 5) == 0 || strncmp(start, "MS4wMTo", 7) == 0 || strcmp(start, "MS4wMDE6") == 0;
+    return strncmp(start, "Rk1SA", 5) == 0 || strncmp(start, "MS4wMTo", 7) == 0 ||
+           strcmp(start, "MS4wMDE6") == 0;
 }
 
 /* Card data starts with nothing in particular, so all its text must be Base64. */
@@ -63,12 +64,12 @@ static bool recognises(const fpi_source *source) {
     size_t size = FPI_MIN(text->size, (size_t)FPI_SNIFFED), digits = 0, letters = 0;
     if (starts_record(text->bytes, size))
         return true;
-    if (!fpi_card_is_named(source->options))
+    if (!fpi_format_is_chosen(&fpi_format_card, source->options))
         return false;
     for (size_t i = 0; i < size; i++) {
         int value = value_of(text->bytes[i]);
-        if (value == FOREIGN || (text->bytes[i] == ' ' && i + 1 < size && digits &&
-                                 value_of(text->bytes[i + 1]) < PAD))
+        if (value == FOREIGN ||
+            (text->bytes[i] == ' ' && i + 1 < size && digits && value_of(text->bytes[i + 1]) < PAD))
             return false;
         digits += value < PAD;
         letters += value < 52;

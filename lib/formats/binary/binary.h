@@ -21,8 +21,6 @@ enum fpi_note_kind {
     FPI_NOTE_WRAPPED_COORDINATE
 };
 
-bool fpi_card_is_named(const fpi_options *options);
-
 /* Moves past the padding after the last record, and marks the place or the end. */
 fpi_status fpi_begin_record(fpi_source *source, fpi_error *error);
 

@@ -22,15 +22,12 @@ static bool is_compact(const fpi_options *options) {
     return fpi_format_is_named(options, "iso-card-compact");
 }
 
-bool fpi_card_is_named(const fpi_options *options) {
-    return is_compact(options) || fpi_format_is_named(options, "iso-card-normal");
-}
-
 static object object_at(const uint8_t *bytes, size_t at, size_t end) {
     size_t length_at = at + (at < end && (bytes[at] & 0x1f) == 0x1f ? 2 : 1);
     if (length_at >= end)
         return (object){0};
-    size_t more = bytes[length_at] < 0x80 ? 0 : bytes[length_at] - 0x80, value = length_at + 1 + more;
+    size_t more = bytes[length_at] < 0x80 ? 0 : bytes[length_at] - 0x80,
+           value = length_at + 1 + more;
     if (more > 2 || value > end)
         return (object){0};
     size_t length = more == 2 ? fpi_big_endian_16(bytes + value - 2) : bytes[value - 1];
@@ -105,11 +102,13 @@ static fpi_status append_template(fpi_source *source, object outer, fpi_prints *
     for (object inner = {.end = outer.value}; inner.end < outer.end;) {
         inner = object_at(source->stream->bytes, inner.end, outer.end);
         if (!inner.value || inner.end > outer.end || (list.value && holds_minutiae(inner)))
-            return fpi_fail(error, FPI_ERROR_FORMAT, "damaged: its objects do not fill template 7F2E");
+            return fpi_fail(error, FPI_ERROR_FORMAT,
+                            "damaged: its objects do not fill template 7F2E");
         list = holds_minutiae(inner) ? inner : list;
     }
     if (!list.value)
-        return fpi_fail(error, FPI_ERROR_FORMAT, "template 7F2E has no minutiae under tag 81 or 90");
+        return fpi_fail(error, FPI_ERROR_FORMAT,
+                        "template 7F2E has no minutiae under tag 81 or 90");
     return append_list(source, list, views, error);
 }
 
@@ -155,4 +154,5 @@ static fpi_status read_card(fpi_source *source, fpi_prints *views, fpi_error *er
     return append_list(source, tagged ? list : (object){.end = stream->size}, views, error);
 }
 
-const fpi_format fpi_format_card = {.read = read_card};
+const fpi_format fpi_format_card = {.names = {"iso-card-compact", "iso-card-normal"},
+                                    .read = read_card};

@@ -68,7 +68,8 @@ static bool is_binary(int type) {
 
 static fpi_status truncated(uint64_t length, uint64_t left, fpi_error *error) {
     return fpi_fail(error, FPI_ERROR_FORMAT,
-                    "truncated: it claims %" PRIu64 " bytes, but the input has only %" PRIu64 " more",
+                    "truncated: it claims %" PRIu64 " bytes, but the input has only %" PRIu64
+                    " more",
                     length, left);
 }
 
@@ -87,7 +88,8 @@ static fpi_status read_length(fpi_stream *stream, int type, uint64_t *length, fp
     if (claimed <= (int64_t)sizeof(uint32_t))
         return fpi_fail(error, FPI_ERROR_FORMAT, "damaged: it does not start with its length");
     *length = (uint64_t)claimed;
-    if (stream->length >= stream->offset + stream->size && *length > stream->length - stream->offset)
+    if (stream->length >= stream->offset + stream->size &&
+        *length > stream->length - stream->offset)
         return truncated(*length, stream->length - stream->offset, error);
     return FPI_OK;
 }
@@ -164,8 +166,8 @@ static fpi_status note_image(fpi_source *source, fpi_transaction *transaction, i
     fpi_slice start = window(source->stream, wanted);
     if (start.size < BINARY_HEADER)
         return FPI_OK;
-    fpi_image image =
-        tagged ? tagged_image(start, type) : binary_image(start.bytes, type, transaction->native_dpi);
+    fpi_image image = tagged ? tagged_image(start, type)
+                             : binary_image(start.bytes, type, transaction->native_dpi);
     return fpi_buffer_append(source->host, &transaction->images, &image, sizeof image, error);
 }
 

@@ -135,8 +135,9 @@ static fpi_status read_header(fpi_stream *stream, fpi_edition edition, fpi_finge
     record->declared = record->view_count = record->views_found = 0;
     record->counted = layout->header;
     FPI_TRY(fpi_require_bytes(stream, layout->header, "header", error));
-    const uint8_t *length = stream->bytes + LENGTH_AT, *count = stream->bytes + layout->view_count_at;
-    record->declared = edition == FPI_ANSI_2004 ? fpi_big_endian_16(length)
+    const uint8_t *length = stream->bytes + LENGTH_AT,
+                  *count = stream->bytes + layout->view_count_at;
+    record->declared = edition == FPI_ANSI_2004        ? fpi_big_endian_16(length)
                        : edition == FPI_ANSI_2004_LONG ? fpi_big_endian_32(length + 2)
                                                        : fpi_big_endian_32(length);
     record->view_count = edition == FPI_ISO_2011 ? fpi_big_endian_16(count) : *count;
@@ -190,7 +191,8 @@ static fpi_status lengths_disagree(const fpi_finger_record *record, fpi_error *e
 /* Where the length field and the views disagree, what follows the record decides between them. */
 static fpi_status settle_size(fpi_stream *stream, fpi_finger_record *record, fpi_error *error) {
     size_t declared = record->declared, counted = record->counted;
-    size_t least = record->view_count ? record->views[record->view_count - 1].minutiae_end : counted;
+    size_t least =
+        record->view_count ? record->views[record->view_count - 1].minutiae_end : counted;
     bool slipped = declared >= least && distance(declared, counted) <= LENGTH_SLIP;
     bool boundary = false;
     record->size = counted;
@@ -278,7 +280,8 @@ uint32_t fpi_finger_record_count_lost(const fpi_source *source, size_t size,
     fpi_stream_open_buffer(&alone, source->host, source->stream->bytes, size);
     candidates possible = candidates_of(&alone, source->options);
     for (fpi_edition i = 0; i < (possible.count ? possible.count : FPI_EDITIONS); i++) {
-        uint32_t count = views_that_fill(&alone, possible.count ? possible.editions[i] : i, scratch);
+        uint32_t count =
+            views_that_fill(&alone, possible.count ? possible.editions[i] : i, scratch);
         if (count)
             return count;
     }

@@ -35,7 +35,8 @@ static fpi_status pass_bad(fpi_source *source, fpi_finger_record *scratch, fpi_e
     fpi_stream_skip(stream, size ? size : stream->size > 0);
     FPI_TRY(fpi_stream_find(stream, MAGIC, sizeof MAGIC, error));
     source->ended = stream->size == 0;
-    /* A file that is bad throughout counts as one record. After the last input nothing can shift. */
+    /* A file that is bad throughout counts as one record. After the last input nothing can shift.
+     */
     if (source->gaps == 0 && source->ended && (is_first || source->is_last))
         source->gaps = 1;
     return FPI_OK;

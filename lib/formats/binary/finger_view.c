@@ -116,10 +116,11 @@ static fpi_status read_minutiae(fpi_source *source, const fpi_record_view *place
         return fpi_fail(error, FPI_ERROR_FORMAT,
                         "its minutiae are coincident at (0, 0), as when a converter had no image");
     if (overturned && unit.is_ansi)
-        return fpi_source_note_once(source, FPI_NOTE_ANGLE,
-                                    "it has angles above 179, which ANSI 378 forbids; they are read "
-                                    "in its units of 2 degrees all the same",
-                                    error);
+        return fpi_source_note_once(
+            source, FPI_NOTE_ANGLE,
+            "it has angles above 179, which ANSI 378 forbids; they are read "
+            "in its units of 2 degrees all the same",
+            error);
     return FPI_OK;
 }
 

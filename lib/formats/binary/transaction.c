@@ -79,9 +79,9 @@ static fpi_status append_type9(fpi_source *source, const fpi_type9 *type9, fpi_p
     fpi_origin origin = fpi_type9_origin(type9);
     int64_t idc = idc_of(type9->record);
     if (origin.is_palm)
-        return fpi_source_note(source, error,
-                               "the Type-9 with IDC %" PRId64 " is of a palm or a foot, and is skipped",
-                               idc);
+        return fpi_source_note(
+            source, error, "the Type-9 with IDC %" PRId64 " is of a palm or a foot, and is skipped",
+            idc);
     if (fpi_type9_block(type9->record) == FPI_BLOCK_VENDOR)
         FPI_TRY(fpi_source_note(source, error,
                                 "the Type-9 with IDC %" PRId64 " has only a vendor's own block, "
@@ -118,7 +118,8 @@ static fpi_status give_up(fpi_source *source, fpi_transaction *transaction, fpi_
     bool has_header = transaction->headers_passed || fpi_starts_transaction(source->stream);
     FPI_TRY(fpi_transaction_pass(source, transaction, UINT64_MAX, error));
     source->ended = true;
-    if (has_header ? transaction->headers_passed <= 1 : source->is_last && !transaction->headers_passed)
+    if (has_header ? transaction->headers_passed <= 1
+                   : source->is_last && !transaction->headers_passed)
         source->gaps = gaps_for(transaction, take_census(transaction));
     return status;
 }
@@ -131,9 +132,10 @@ static fpi_status read_transaction(fpi_source *source, fpi_prints *views, fpi_er
     FPI_TRY(fpi_stream_fill(source->stream, LONGEST_START, error));
     transaction->types.size = transaction->images.size = 0;
     transaction->type9s.size = transaction->ends.size = transaction->headers_passed = 0;
-    fpi_status status = fpi_starts_transaction(source->stream)
-                            ? fpi_transaction_load(source, transaction, error)
-                            : fpi_refuse_foreign(source->stream, "the end, or another transaction", error);
+    fpi_status status =
+        fpi_starts_transaction(source->stream)
+            ? fpi_transaction_load(source, transaction, error)
+            : fpi_refuse_foreign(source->stream, "the end, or another transaction", error);
     return status == FPI_OK ? append_views(source, transaction, views, error)
                             : give_up(source, transaction, status, error);
 }

@@ -14,9 +14,9 @@ typedef struct frame {
 
 typedef struct block {
     int minutiae, count, cores, deltas, ridge_counts; /* field numbers, or 0 */
-    bool is_numbered; /* each minutia starts with its number */
-    bool is_packed;   /* places are XXXXYYYY, not two items */
-    bool zero_is_filler; /* as the direction of a core or a delta */
+    bool is_numbered;                                 /* each minutia starts with its number */
+    bool is_packed;                                   /* places are XXXXYYYY, not two items */
+    bool zero_is_filler;                              /* as the direction of a core or a delta */
 } block;
 
 static const block BLOCKS[] = {
@@ -57,7 +57,8 @@ void fpi_read_resolution(fpi_slice record, int unit_field, double *x_dpi, double
     for (int axis = 0; axis < 2; axis++) {
         int64_t given = fpi_field_number(record, unit_field + 1 + axis, 0);
         if (given > 0 && (unit == PER_INCH || unit == PER_CM))
-            *dpi[axis] = unit == PER_INCH ? (double)given : fpi_dpi_of((uint32_t)FPI_MIN(given, UINT16_MAX));
+            *dpi[axis] =
+                unit == PER_INCH ? (double)given : fpi_dpi_of((uint32_t)FPI_MIN(given, UINT16_MAX));
     }
 }
 
@@ -142,8 +143,8 @@ static fpi_status read_minutiae(const reading *r, bool *in_sequence, fpi_error *
         if (items.size == 0)
             continue;
         if (view->minutia_count == FPI_MAX_MINUTIAE)
-            return fpi_fail(error, FPI_ERROR_LIMIT, "too many minutiae for one print: the limit is %d",
-                            FPI_MAX_MINUTIAE);
+            return fpi_fail(error, FPI_ERROR_LIMIT,
+                            "too many minutiae for one print: the limit is %d", FPI_MAX_MINUTIAE);
         if (r->block->is_numbered) {
             int64_t number = fpi_next_number(&items, ABSENT);
             first_number = view->minutia_count ? first_number : number;

@@ -68,7 +68,8 @@ fpi_status fpi_view_append(const fpi_view *view, fpi_prints *prints, fpi_error *
     FPI_TRY(fpi_prints_set(prints, number, FPI_ATTRIBUTE_FINGER, view->finger, error));
     FPI_TRY(fpi_prints_set(prints, number, FPI_ATTRIBUTE_IMPRESSION, view->impression, error));
     FPI_TRY(fpi_prints_set(prints, number, FPI_ATTRIBUTE_WIDTH, whole_pixels(view->width), error));
-    FPI_TRY(fpi_prints_set(prints, number, FPI_ATTRIBUTE_HEIGHT, whole_pixels(view->height), error));
+    FPI_TRY(
+        fpi_prints_set(prints, number, FPI_ATTRIBUTE_HEIGHT, whole_pixels(view->height), error));
     if (view->core_count + view->delta_count + view->ridge_count_count == 0)
         return FPI_OK;
     FPI_TRY(fpi_prints_set_cores(prints, view->cores, view->core_count, error));
@@ -84,7 +85,8 @@ fpi_status fpi_mark_one_subject(fpi_prints *views, fpi_error *error) {
         first = FPI_MIN(first, i);
         if (i == first)
             continue;
-        FPI_TRY(fpi_prints_set(views, first, FPI_ATTRIBUTE_SUBJECT, (uint64_t)FPI_SUBJECT_NEW, error));
+        FPI_TRY(
+            fpi_prints_set(views, first, FPI_ATTRIBUTE_SUBJECT, (uint64_t)FPI_SUBJECT_NEW, error));
         FPI_TRY(fpi_prints_set(views, i, FPI_ATTRIBUTE_SUBJECT, (uint64_t)FPI_SUBJECT_SAME, error));
     }
     return FPI_OK;

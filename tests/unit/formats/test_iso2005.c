@@ -50,7 +50,7 @@ START_TEST(each_axis_is_scaled_to_500_dpi) {
     }
     patch(&input, RESOLUTION_AT, 1, 2);
     patch(&input, FIRST_VIEW_AT + 4, 1000, 2);
-    ASSERT_FAILS(read_input(), FPI_ERROR_LIMIT, "input: record 0 at byte 0: minutia 0");
+    ASSERT_FAILS(read_input(), FPI_ERROR_LIMIT, "input: record 0 at byte 0: it claims 2 dpi");
 }
 END_TEST
 
@@ -196,33 +196,9 @@ START_TEST(ansi_378_is_never_taken_for_iso) {
         put(&input, 0x019001f400c500c5, 8);
         put(&input, 1 << 8, 2);
         put_view(&input, count, NULL, 0);
-        ASSERT_FAILS(read_input(), FPI_ERROR_FORMAT, "found an ANSI INCITS 378 record");
+        ASSERT_OK(read_input());
+        ck_assert(count == 0 || fpi_prints_minutiae(prints, 0, NULL)->angle == 128);
     }
-}
-END_TEST
-
-START_TEST(foreign_input_is_named) {
-#define CASE(start, words)                                                                         \
-    { start, sizeof(start) - 1, words }
-    const struct {
-        const char *start;
-        size_t size;
-        const char *words;
-    } cases[] = {
-        CASE("", "empty"),
-        CASE("FMR\0\06030\0", "ISO 19794-2:2011"),
-        CASE("FMR\0 99\0", "unknown version"),
-        CASE("1.01:182\x1d", "ANSI/NIST"),
-        CASE("Rk1SACAyMAAA", "Base64"),
-        CASE("\x89PNG\r\n", "PNG image"),
-        CASE("\xff\xa0\xff\xa8", "WSQ image"),
-        CASE("12 34 56\r\n", "found text"),
-        CASE("\3\15\0\0FMR\0 20\0", "PIV header"),
-        CASE("\0\0\0\0", "unknown kind"),
-    };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        ASSERT_FAILS(read_bytes(cases[i].start, cases[i].size, prints), FPI_ERROR_FORMAT,
-                     cases[i].words);
 }
 END_TEST
 
@@ -273,7 +249,6 @@ Suite *test_suite(void) {
                     a_hole_is_not_padding, every_truncation_names_its_record,
                     an_area_length_may_omit_its_header, useless_ridge_counts_are_dropped,
                     ridge_counts_may_number_from_zero, cores_are_read_as_far_as_they_go,
-                    ansi_378_is_never_taken_for_iso, foreign_input_is_named,
-                    corruption_is_refused_or_keeps_the_numbering,
+                    ansi_378_is_never_taken_for_iso, corruption_is_refused_or_keeps_the_numbering,
                     public_samples_give_their_cores_and_ridge_counts);
 }

@@ -159,8 +159,7 @@ START_TEST(bad_paths_give_the_system_error) {
     ASSERT_FAILS(read_through(context), FPI_ERROR_IO, path);
     ck_assert_int_eq(error.system_code, ENOENT);
     ck_assert_int_eq(mkdir(path, 0700), 0);
-    ASSERT_FAILS(read_through(context), FPI_ERROR_IO, path);
-    ck_assert_int_eq(error.system_code, EISDIR);
+    ASSERT_FAILS(read_through(context), FPI_ERROR_FORMAT, "folder: the folder holds no files");
     fpi_context_release(context);
 }
 END_TEST
