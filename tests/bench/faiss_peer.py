@@ -9,22 +9,22 @@ from __future__ import annotations
 import ctypes
 import importlib
 import math
-import os
 import time
 from collections.abc import Iterator
-from ctypes import byref, c_int64, c_size_t, c_void_p
+from ctypes import byref, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import fpindex
 import numpy as np
 from bench import mate_rank, run_program
-from folder import Queries, read_records
-from library import Library, Search, UnsearchableError
+from folder import Queries
+from fpindex._handle import call
 from numpy.typing import NDArray
+from searches import Search, search_each
 
 faiss: Any = importlib.import_module("faiss")
 
-OPTION_BACKEND, OPTION_PROFILE, OPTION_REPLACE_FILE = 1, 2, 5
 SEARCH = Search()
 CYLINDER = np.dtype(
     {
@@ -61,52 +61,37 @@ class Replay:
     """An index whose shortlist comes from the neighbours that it is given."""
 
     def __init__(self, folder: Path, module: Path, path: Path) -> None:
-        self.library = library = Library(module)
-        context = library.contexts[1]
-        library.call("replay_register", context)
-        records = list(read_records(folder / "gallery.iso"))
-        self.size = len(records)
-        gallery = library.read_prints(context, records)
-        self.build(context, gallery, path)
-        self.index = library.warm_index(path, 1)
-        centroids = library.create("index_centroids", self.index)
-        self.codes = self.codes_from("replay_encode", centroids, gallery)
-        library.calls.fpi_prints_release(gallery)
+        self.module = ctypes.CDLL(str(module))  # it takes the package's handles
+        context, gallery = fpindex.Context(1), fpindex.read(folder / "gallery.iso")
+        call(self.module.fpi_replay_register, context._held())
+        self.size = len(gallery)
+        self.index = fpindex.build(
+            path, gallery, backend="mcc-cluster", profile="replay", replace=True, context=context
+        )
+        self.index.warm()
+        centroids = self.index.centroids._held()
+        self.codes = self.codes_from(self.module.fpi_replay_encode, centroids, gallery._held())
         self.latents = Queries.load(folder, "latent")
-        self.prints = library.read_prints(context, self.latents.records)
-        self.query = library.new_query(context, SEARCH)
+        self.prints = fpindex.read(folder / "latent.iso")
 
-    def build(self, context: c_void_p, gallery: c_void_p, path: Path) -> None:
-        library = self.library
-        options = library.create("options_create", context)
-        library.call("options_set_text", options, OPTION_BACKEND, b"mcc-cluster")
-        library.call("options_set_text", options, OPTION_PROFILE, b"replay")
-        library.call("options_set", options, OPTION_REPLACE_FILE, c_int64(1))
-        writer = library.create("writer_create", context, os.fsencode(path), None, options)
-        library.call("writer_add", writer, gallery, np.arange(self.size, dtype="u8").tobytes())
-        library.call("writer_commit", writer)
-        library.calls.fpi_writer_release(writer)
-        library.calls.fpi_options_release(options)
-
-    def codes_from(self, call: str, *arguments: object) -> NDArray[np.uint8]:
+    @staticmethod
+    def codes_from(function: Any, *arguments: object) -> NDArray[np.uint8]:
         address, count = c_void_p(), c_size_t()
-        self.library.call(call, *arguments, byref(address), byref(count))
+        call(function, *arguments, byref(address), byref(count))
         return codes_at(address, count.value)
 
     def search(self, peer: Any, kept: int, number: int) -> tuple[float, float]:
         """The mate's rank, and the seconds taken."""
-        try:
-            codes = self.codes_from("replay_ask", self.prints, c_size_t(number), SEARCH.rotation)
-        except UnsearchableError:
+        if self.prints[number].defect:
             return math.inf, 0
+        asked = self.prints._held(), c_size_t(number), SEARCH.rotation
+        codes = self.codes_from(self.module.fpi_replay_ask, *asked)
         start = time.perf_counter()
         neighbours = peer.search(codes, kept)[1]
         seconds = time.perf_counter() - start
-        self.library.call("replay_stage", c_void_p(neighbours.ctypes.data), c_size_t(kept))
-        start = time.perf_counter()
-        results = self.library.search_one(self.index, self.query, self.prints, number)
-        seconds += time.perf_counter() - start
-        return mate_rank(self.library.take_candidates(results), self.latents.mates[number]), seconds
+        call(self.module.fpi_replay_stage, neighbours.ctypes, c_size_t(kept))
+        lists, milliseconds = search_each(self.index, [self.prints[number]], **SEARCH.options())
+        return mate_rank(lists[0], self.latents.mates[number]), seconds + milliseconds / 1000
 
     def measure(self, method: str, setting: str, peer: Any, kept: int) -> Row:
         outcomes = [self.search(peer, kept, number) for number in range(len(self.latents))]

@@ -4,9 +4,8 @@ Each model is fitted to what the library does with the others, so it is rebuilt 
 """
 
 import argparse
-import shutil
+import multiprocessing
 import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -30,7 +29,7 @@ class Material:
 
     def __init__(
         self,
-        inspector: Inspector,
+        module: Path,
         fingers: list[list[Floats]],
         latents: int,
         rng: np.random.Generator,
@@ -55,27 +54,18 @@ class Material:
                 self.mates += [len(gallery) + int(other) for other in others]
             gallery += [graded_or_not(Print(finger, take)) for take in takes]
         self.gallery = gallery + [mirrored(one) for one in gallery]
-        self.inspector = inspector
-        self.handles = inspector.load(self.queries), inspector.load(self.gallery)
+        self.inspector = Inspector(module, self.queries, self.gallery)
 
     def compare(self, pairs: Iterable[tuple[int, int]]) -> Iterator[Comparison]:
         for query, other in pairs:
-            if found := self.inspector.compare(self.handles[0], query, self.handles[1], other):
+            if found := self.inspector.compare(query, other):
                 yield found
 
     def sure_matches(self) -> list[Comparison]:
         return [match for match in self.compare(enumerate(self.mates)) if match.grown > SURE]
 
     def closest_strangers(self) -> list[tuple[int, int]]:
-        with tempfile.TemporaryDirectory() as folder:
-            lists = self.inspector.best_candidates(
-                self.handles[0],
-                len(self.queries),
-                self.handles[1],
-                len(self.gallery),
-                STRANGERS_PER_QUERY,
-                Path(folder) / "index",
-            )
+        lists = self.inspector.best_candidates(STRANGERS_PER_QUERY)
 
         def fingers(pair: tuple[int, int]) -> frozenset[int]:
             return frozenset((self.queries[pair[0]].finger, self.gallery[pair[1]].finger))
@@ -159,12 +149,17 @@ def definitions(model: str, material: Material, rng: np.random.Generator) -> str
     )
 
 
-def build_inspector(build: Path, copy: Path) -> Inspector:
-    """A process loads each path only once, so every build is loaded from a copy."""
-    subprocess.run(
-        ["meson", "compile", "-C", build, "fit_inspector"], check=True, stdout=subprocess.DEVNULL
-    )
-    return Inspector(Path(shutil.copy(build / "tests" / "bench" / "libfit_inspector.so", copy)))
+def fitted(model: str, fingers: list[list[Floats]], module: Path) -> str:
+    rng = np.random.default_rng(1)
+    return definitions(model, Material(module, fingers, LATENTS[model], rng), rng)
+
+
+def rebuild_and_fit(model: str, fingers: list[list[Floats]], build: Path) -> str:
+    """A process loads a library only once, so each build is used by a new one."""
+    for step in (["install"], ["compile", "fit_inspector"]):
+        subprocess.run(["meson", *step, "-C", build], check=True, stdout=subprocess.DEVNULL)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(fitted, (model, fingers, build / "tests/bench/libfit_inspector.so"))
 
 
 def main() -> None:
@@ -184,18 +179,15 @@ def main() -> None:
     if len(mated) < 50:
         raise SystemExit(f"fitting needs 50 fingers with two impressions or more, not {len(mated)}")
     used = mated + [takes for takes in fingers if len(takes) == 1]
-    with tempfile.TemporaryDirectory() as folder:
-        for step, model in enumerate(arguments.model or LATENTS):
-            rng = np.random.default_rng(1)
-            inspector = build_inspector(arguments.build / "release", Path(folder) / f"{step}.so")
-            text = definitions(model, Material(inspector, used, LATENTS[model], rng), rng)
-            path = MATCH / f"fitted_{model}.c"
-            path.write_text(
-                f"/* Written by tests/bench/fit, from {len(mated)} fingers. */\n"
-                f'#include "match/model.h"\n\n{text}\n'
-            )
-            subprocess.run(["clang-format", "-i", path], check=True)
-            print(f"wrote {path}")
+    for model in arguments.model or LATENTS:
+        text = rebuild_and_fit(model, used, arguments.build / "release")
+        path = MATCH / f"fitted_{model}.c"
+        path.write_text(
+            f"/* Written by tests/bench/fit, from {len(mated)} fingers. */\n"
+            f'#include "match/model.h"\n\n{text}\n'
+        )
+        subprocess.run(["clang-format", "-i", path], check=True)
+        print(f"wrote {path}")
 
 
 if __name__ == "__main__":

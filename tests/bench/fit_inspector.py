@@ -1,19 +1,16 @@
 """The library's own verifier, opened up by fit_inspector.c."""
 
 import ctypes
-import os
-from ctypes import c_size_t, c_uint64, c_void_p
+from ctypes import c_size_t
 from pathlib import Path
 from typing import NamedTuple
 
+import fpindex
 import numpy as np
 from fit_prints import Floats, Print
-from library import Library, Search
 
 MOST_MARKS, TRUST_INPUTS, EVIDENCE_INPUTS = 256, 11, 20
 ROTATION = 60
-LATENT, ATTRIBUTE_IMPRESSION = 4, 1
-MINUTIA = np.dtype([("place", "f4", 3), ("quality", "u1"), ("unused", "u1", 3)])
 INSPECTION = np.dtype(
     [
         ("score", "f4"),
@@ -41,25 +38,23 @@ class Comparison(NamedTuple):
     sides: tuple[Side, ...]
 
 
-class Inspector(Library):
-    def load(self, prints: list[Print]) -> c_void_p:
-        handle = self.create("prints_create", self.contexts[1])
-        for number, one in enumerate(prints):
-            minutiae = np.zeros(len(one.minutiae), MINUTIA)
-            minutiae["place"], minutiae["quality"] = one.minutiae[:, :3], one.minutiae[:, 3]
-            self.call("prints_append", handle, minutiae.ctypes, c_size_t(len(minutiae)))
-            if one.latent:
-                key, value = ATTRIBUTE_IMPRESSION, c_uint64(LATENT)
-                self.call("prints_set", handle, c_size_t(number), key, value)
-        return handle
+def loaded(prints: list[Print]) -> fpindex.Prints:
+    arrays = [one.minutiae for one in prints]
+    made = fpindex.Prints.from_arrays(arrays, convention="iso", resolution=500)
+    kinds = fpindex.Impression.UNKNOWN, fpindex.Impression.LATENT
+    made.impressions = [kinds[one.latent] for one in prints]
+    return made
 
-    def compare(
-        self, queries: c_void_p, query: int, prints: c_void_p, other: int
-    ) -> Comparison | None:
+
+class Inspector:
+    def __init__(self, module: Path, queries: list[Print], gallery: list[Print]) -> None:
+        self.inspect = ctypes.CDLL(str(module)).inspect  # it takes the package's handles
+        self.queries, self.gallery = loaded(queries), loaded(gallery)
+
+    def compare(self, query: int, other: int) -> Comparison | None:
         found = np.empty(1, INSPECTION)
-        if not self.calls.inspect(
-            queries, c_size_t(query), prints, c_size_t(other), ROTATION, found.ctypes
-        ):
+        pair = self.queries._held(), c_size_t(query), self.gallery._held(), c_size_t(other)
+        if not self.inspect(*pair, ROTATION, found.ctypes):
             return None
         score, grown, marks, evidence, counts = found[0]
         sides = tuple(
@@ -68,23 +63,7 @@ class Inspector(Library):
         )
         return Comparison(float(score), float(grown), sides)
 
-    def best_candidates(
-        self,
-        queries: c_void_p,
-        query_count: int,
-        prints: c_void_p,
-        count: int,
-        top: int,
-        path: Path,
-    ) -> list[list[int]]:
-        context = self.contexts[1]
-        writer = self.create("writer_create", context, os.fsencode(path), None, None)
-        self.call("writer_add", writer, prints, (ctypes.c_uint64 * count)(*range(count)))
-        self.call("writer_commit", writer)
-        self.calls.fpi_writer_release(writer)
-        index = self.warm_index(path, 1)
-        query = self.new_query(context, Search("fast", ROTATION, top))
-        return [
-            self.take_candidates(self.search_one(index, query, queries, number)).ids.tolist()
-            for number in range(query_count)
-        ]
+    def best_candidates(self, top: int) -> list[list[int]]:
+        index = fpindex.Index.from_prints(self.gallery)
+        lists = index.search_batch(self.queries, effort="fast", rotation=ROTATION, top=top)
+        return [found.ids.tolist() for found in lists]

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -130,3 +131,14 @@ class Folder:
             lines = "".join(f"{query}\t{mate}\n" for query, mate in enumerate(mates))
             (path / f"{name}-mates.tsv").write_text("query\tid\n" + lines)
         return Folder(path, len(places), renumbered, self.most_queries)
+
+    def resized(self, path: Path, size: int) -> "Folder":
+        """Every mate, and other prints up to `size`. When they run out, they come again."""
+        mates, others = self.mates(), self.others()
+        folder = self.subset(path, [*mates, *others[: max(size - len(mates), 0)]], self.sets)
+        is_mate = set(mates.tolist())
+        rounds = (enumerate(read_records(gallery)) for gallery in repeat(self.gallery))
+        again = (record for old, record in chain.from_iterable(rounds) if old not in is_mate)
+        with folder.gallery.open("ab") as file:
+            file.writelines(islice(again, max(size - folder.size, 0)))
+        return replace(folder, size=max(size, folder.size))

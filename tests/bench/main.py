@@ -8,11 +8,15 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import capacity
+import fpindex
+import live
 import peers
 import sections
-from bench import Bench
+import shards
+from bench import PLUGIN, Bench
 from folder import Folder
-from library import Library
+from searches import Searcher
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "default": sections.default,
@@ -22,6 +26,12 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "exhaustive": sections.exhaustive,
     "small": sections.small,
     "papers": sections.papers,
+    "live": live.live,
+    "filters": live.filters,
+    "reading": live.reading,
+    "shards": shards.shards,
+    "scale": capacity.scale,
+    "cold": capacity.cold,
     "sourceafis": peers.sourceafis,
     "faiss": peers.faiss,
 }
@@ -58,29 +68,28 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def hardware(library: Library) -> str:
+def hardware() -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     return (
         f"{names[0] if names else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
-        f"{memory:.0f} GiB; fpindex {library.version()} at SIMD level {library.simd()}"
+        f"{memory:.0f} GiB; fpindex {fpindex.__version__} at SIMD level {fpindex.Context(1).simd}"
     )
 
 
 def main() -> None:
     arguments = parse_arguments()
     folder = Folder.load(arguments.folder, arguments.queries)
-    library = Library(arguments.build / "install/lib/libfpindex.so")
     counts = ", ".join(f"{len(queries)} {name}" for name, queries in folder.sets.items())
     print(f"{folder.size:,} prints. Queries: {counts}. The latents are simulated.\n")
-    print(f"Hardware: {hardware(library)}.\n", flush=True)
+    print(f"Hardware: {hardware()}.\n", flush=True)
     with tempfile.TemporaryDirectory(dir=arguments.build) as temporary:
         # Indexes of different galleries never meet, so --reuse cannot take the wrong one.
         work = (arguments.work or Path(temporary)) / folder.label()
         work.mkdir(parents=True, exist_ok=True)
         bench = Bench(
-            library,
+            Searcher([arguments.build / PLUGIN]),
             folder,
             arguments.build,
             work,
@@ -96,5 +105,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (OSError, RuntimeError) as error:
+    except (OSError, RuntimeError, fpindex.Error) as error:
         sys.exit(f"tests/bench/run: {error}")

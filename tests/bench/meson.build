@@ -10,3 +10,6 @@ shared_module(
 shared_module('fit_inspector', 'fit_inspector.c', objects: objects,
               include_directories: private_include, dependencies: system_deps,
               build_by_default: false)
+
+executable('calls', 'calls.c', dependencies: fpindex_dep, export_dynamic: true,
+           build_by_default: false)

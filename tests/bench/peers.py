@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from bench import Bench, Outcome, print_table, run_program
 from folder import Folder, minutiae_of, read_records, with_minutiae
-from library import EFFORTS, Candidates, Search
+from searches import EFFORTS, Candidates, Search
 
 HERE = Path(__file__).parent
 SOURCEAFIS_PRINTS = 2_000
@@ -17,11 +17,8 @@ MINUTIA_LIMITS = (255, 100, 70)  # SourceAFIS ignores quality, so its input is f
 
 
 def peer_folder(bench: Bench, usual_size: int) -> Folder:
-    """Every mate, and as many other prints as make up the size."""
-    mates = bench.folder.mates()
-    others = bench.folder.others()[: max((bench.peer_prints or usual_size) - len(mates), 0)]
-    path = bench.work / f"peers-{len(mates) + len(others)}"
-    folder = bench.folder.subset(path, [*mates, *others], bench.folder.sets)
+    size = min(bench.peer_prints or usual_size, bench.folder.size)
+    folder = bench.folder.resized(bench.work / f"peers-{size}", size)
     print(f"{folder.size:,} prints, one thread.\n")
     return folder
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from bench import Bench, Outcome, percent, print_table
+from bench import Bench, Outcome, megabytes, percent, print_table
 from folder import Folder, Queries, evenly
-from library import Search
+from searches import Search
 
 Row = tuple[str, str, str]
 MAIN_ROWS = (
@@ -46,7 +46,7 @@ def print_builds(bench: Bench, methods: list[str]) -> None:
     def row(method: str) -> list[str]:
         index = bench.index(method, bench.folder)
         each = index.path.stat().st_size / bench.folder.size
-        return [method, f"{index.seconds:.1f}", f"{index.peak_bytes / 1e6:,.0f}", f"{each:,.0f}"]
+        return [method, f"{index.seconds:.1f}", megabytes(index.peak_bytes), f"{each:,.0f}"]
 
     heads = ("Method", "Build on all cores, s", "Peak memory, MB", "Bytes per print")
     print_table(heads, map(row, methods))
@@ -163,9 +163,9 @@ def small(bench: Bench) -> None:
 
 
 def papers(bench: Bench) -> None:
-    """Both paper profiles and the default. Errors past the top 100 come from a longer search."""
+    """The papers' methods and the default. Errors past the top 100 come from a longer search."""
     cuts = [math.ceil(bench.folder.size * share / 100) for share in PENETRATIONS]
-    methods = ["mcc-cluster, paper", "triplet-hash, paper", "default"]
+    methods = ["mcc-cluster, paper", "triplet-hash, paper", "mcc-lsh", "default"]
 
     def row(method: str, name: str) -> list[str]:
         one, two = on_one_thread_and_two(bench, name, method, "balanced")

@@ -6,6 +6,7 @@ project=$(dirname "$(dirname "$bench")")
 build=${FPINDEX_BENCH_BUILD:-${XDG_CACHE_HOME:-$HOME/.cache}/fpindex-bench}
 mkdir -p "$build"
 build=$(cd "$build" && pwd)
+export PYTHONPATH=$project/bindings/python FPINDEX_LIBRARY=$build/install/lib/libfpindex.so
 
 # shellcheck source=examples/requirements.sh
 source "$project/examples/requirements.sh"

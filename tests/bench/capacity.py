@@ -1,0 +1,120 @@
+"""Galleries up to the size of the machine's memory, and beyond it."""
+
+import os
+import resource
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import fpindex
+import numpy as np
+from bench import MEMORY_BUDGET, Bench, kernel_figure, megabytes, print_table
+from numpy.typing import NDArray
+from searches import Search, search_each
+
+Cost = NDArray[np.float64]  # milliseconds, bytes read and major faults
+
+SCALES = (0.1, 0.3, 1, 2.5)
+MEMORY_SHARE = 0.85  # that the largest index may take
+COLD_SECONDS = 15  # after which a row takes no more queries
+LEAST_MEMORY = 2**30  # that must stay free for the rest of the machine
+BLOCK_BYTES = 512  # the unit of ru_inblock
+
+
+def available_memory() -> int:
+    return kernel_figure(Path("/proc/meminfo"), "MemAvailable")
+
+
+def scale_row(bench: Bench, size: int) -> list[str]:
+    folder = bench.folder
+    if size != folder.size:
+        folder = folder.resized(bench.work / f"scale-{size}", size)
+    index = bench.index("default", folder)
+    each = index.path.stat().st_size / folder.size
+    row = [f"{folder.size:,}", f"{index.seconds:.1f}", megabytes(index.peak_own_bytes)]
+    row.append(f"{each:,.0f}")
+    for queries in folder.sets.values():
+        outcome = bench.measure("default", queries, Search(), folder)
+        row.append(f"{outcome.time()} ({1e6 * outcome.milliseconds / folder.size:.0f})")
+    if folder is not bench.folder:
+        bench.delete(index.path)
+        shutil.rmtree(folder.path)
+    return row
+
+
+def scale(bench: Bench) -> None:
+    """A tenth of the gallery to 2.5 times it, if memory allows. Beyond it, non-mates repeat."""
+    size = bench.folder.size
+    each = bench.index("default", bench.folder).path.stat().st_size / size
+    most = int(round(MEMORY_SHARE * available_memory() / each, -4))
+    sizes = sorted({min(round(size * factor), most) for factor in SCALES})
+    print(f"The builds have a budget of {megabytes(MEMORY_BUDGET)} MB.\n")
+    heads = ["Prints", "Build, s", "Peak without mapped files, MB", "Bytes per print"]
+    heads += [f"{name.capitalize()}, ms (per million prints)" for name in bench.folder.sets]
+    print_table(heads, (scale_row(bench, size) for size in sizes))
+
+
+def forget(path: Path) -> None:
+    """Drops the file from the page cache, which works only while nobody maps it."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def usage() -> Cost:
+    used = resource.getrusage(resource.RUSAGE_SELF)
+    return np.array([1000 * time.perf_counter(), used.ru_inblock * BLOCK_BYTES, used.ru_majflt])
+
+
+def cost_row(name: str, costs: list[Cost]) -> list[str]:
+    milliseconds, read, faults = np.mean(costs, axis=0)
+    return [name, str(len(costs)), f"{milliseconds:,.1f}", megabytes(read), f"{faults:,.0f}"]
+
+
+def in_time(probes: fpindex.Prints) -> Iterator[fpindex.Print]:
+    end = time.perf_counter() + COLD_SECONDS
+    return (probe for probe in probes if time.perf_counter() < end)
+
+
+def cost_of(index: fpindex.Index, probe: fpindex.Print) -> Cost:
+    before = usage()
+    search_each(index, [probe], **Search().options())
+    return usage() - before
+
+
+def cold_rows(path: Path, probes: fpindex.Prints) -> Iterator[list[str]]:
+    context, costs = fpindex.Context(1), []
+    for probe in in_time(probes):
+        forget(path)
+        with fpindex.Index(path, context=context) as index:
+            costs.append(cost_of(index, probe))
+    yield cost_row("First search on a cold cache", costs)
+
+    forget(path)
+    with fpindex.Index(path, context=context) as index:
+        before = usage()
+        index.warm()
+        yield cost_row("Warming a cold index", [usage() - before])
+        yield cost_row("Search, warm", [cost_of(index, probe) for probe in in_time(probes)])
+
+    left = path.stat().st_size // 2
+    if left < LEAST_MEMORY or kernel_figure(Path("/proc/meminfo"), "SwapTotal"):
+        yield ["Too little memory: needs an index of 2 GiB, and no swap", *[""] * 4]
+        return
+    forget(path)
+    ballast = np.ones(max(available_memory() - left, 0), np.uint8)
+    with fpindex.Index(path, context=context) as index:
+        cost_of(index, probes[-1])  # fills what cache there is
+        costs = [cost_of(index, probe) for probe in in_time(probes)]
+    yield cost_row(f"Search, with {megabytes(left)} MB left for the cache", costs)
+    del ballast
+
+
+def cold(bench: Bench) -> None:
+    """Latents on a cold cache, and with all memory taken but half the index's size."""
+    path = bench.index("default", bench.folder).path
+    bench.searcher.close()
+    probes = fpindex.read(b"".join(bench.folder.sets["latent"].records))
+    print(f"The index has {megabytes(path.stat().st_size)} MB.\n")
+    print_table(("Case", "Calls", "ms", "Read, MB", "Major faults"), cold_rows(path, probes))
