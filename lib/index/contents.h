@@ -61,6 +61,14 @@ static inline const fpi_extent *fpi_run_extents(const fpi_run *run) {
     return (const fpi_extent *)run->file->store.sections.data + run->first_section;
 }
 
+/* The same run, for reading all of its records. */
+static inline fpi_run fpi_run_streamed(const fpi_run *run) {
+    const fpi_store *store = &run->file->store;
+    fpi_run streamed = *run;
+    streamed.records.bytes = fpi_store_stream(store) + (run->records.bytes - store->bytes);
+    return streamed;
+}
+
 /* The run with the print of this `id` that is not removed, or NULL. */
 const fpi_run *fpi_snapshot_locate(const fpi_snapshot *snapshot, uint64_t id, uint32_t *number);
 

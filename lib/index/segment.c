@@ -62,6 +62,8 @@ fpi_status fpi_segmenter_add(fpi_segmenter *segmenter, fpi_entry entry, fpi_erro
 
 fpi_status fpi_segmenter_add_run(fpi_segmenter *segmenter, const fpi_run *run, fpi_error *error) {
     const fpi_host *host = &segmenter->hosting->host;
+    const fpi_store *store = &run->file->store;
+    fpi_run streamed = fpi_run_streamed(run);
     for (uint32_t number = 0; number < run->roster.count; number++) {
         if (number % FPI_PRINTS_PER_CHECK == 0)
             FPI_TRY(host->check_stop(host, error));
@@ -69,10 +71,12 @@ fpi_status fpi_segmenter_add_run(fpi_segmenter *segmenter, const fpi_run *run, f
             continue;
         fpi_entry entry;
         segmenter->damaged = run;
-        FPI_TRY(fpi_run_entry(run, number, &entry, error));
+        FPI_TRY(fpi_run_entry(&streamed, number, &entry, error));
         segmenter->damaged = NULL;
         FPI_TRY(fpi_segmenter_add(segmenter, entry, error));
     }
+    fpi_mapping_pass(store->mapping, (uint64_t)(run->records.bytes - store->bytes),
+                     run->records.size);
     return FPI_OK;
 }
 

@@ -85,7 +85,8 @@ static bool subjects_are_listed(const fpi_run *run) {
 
 static fpi_status verify_run(const fpi_run *run, const fpi_host *host, gauge *step, double share,
                              fpi_error *error) {
-    FPI_TRY(verify_records(run, host, error));
+    fpi_run streamed = fpi_run_streamed(run);
+    FPI_TRY(verify_records(&streamed, host, error));
     if (!subjects_are_listed(run))
         return fault_in(run, "the list of subjects disagrees with the roster", error);
     uint32_t parts = run->file->parts.count;

@@ -12,7 +12,9 @@ typedef struct fpi_mapping {
     int file;
     struct stat identity;
     void *reservation;
-    const uint8_t *bytes;
+    /* The same bytes twice. Where they are not cached, the first reads just the page that is
+       touched, and the second reads ahead, in huge pages. */
+    const uint8_t *bytes, *streamed;
     uint64_t capacity; /* past the end of the file, reading raises SIGBUS */
 } fpi_mapping;
 
@@ -21,7 +23,11 @@ fpi_status fpi_mapping_create(const fpi_context *context, int file, uint64_t len
                               fpi_mapping **mapping, fpi_error *error);
 void fpi_mapping_release(fpi_mapping *mapping);
 
-/* Reads and maps these bytes of the file now. */
+/* Reads and maps these bytes of the file now, in huge pages if it can. */
 void fpi_mapping_warm(const fpi_mapping *mapping, uint64_t offset, uint64_t size);
+
+/* Says that these bytes have been streamed, so that they stop counting as the process's memory. It
+ * accepts NULL. */
+void fpi_mapping_pass(const fpi_mapping *mapping, uint64_t offset, uint64_t size);
 
 #endif

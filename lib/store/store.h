@@ -37,6 +37,11 @@ static inline fpi_section fpi_store_bytes(const fpi_store *store, const fpi_exte
     return (fpi_section){store->bytes + extent->offset, extent->size};
 }
 
+/* The file's bytes, for reading much of them in order. */
+static inline const uint8_t *fpi_store_stream(const fpi_store *store) {
+    return store->mapping ? store->mapping->streamed : store->bytes;
+}
+
 /* Appends what `table` lists to `sections`, and gives the table of the commit before. */
 fpi_status fpi_store_read_table(const fpi_store *store, fpi_extent table, fpi_buffer *sections,
                                 fpi_extent *previous, fpi_error *error);

@@ -53,12 +53,13 @@ fpi_status fpi_store_check(const fpi_store *store, const fpi_extent *extent, con
 
 fpi_status fpi_store_copy(const fpi_store *store, const fpi_extent *extent, fpi_sink *sink,
                           fpi_error *error) {
-    summing job = {store->bytes, extent->offset, fpi_extent_end(extent), 0};
+    summing job = {fpi_store_stream(store), extent->offset, fpi_extent_end(extent), 0};
     for (size_t piece = 0; piece < piece_count(&job); piece++) {
         uint64_t start = piece_start(&job, piece);
         uint64_t end = FPI_MIN(piece_start(&job, piece + 1), extent->offset + extent->size);
         add_piece(&job, piece, 0);
-        FPI_TRY(sink->write(sink, store->bytes + start, end - start, error));
+        FPI_TRY(sink->write(sink, job.bytes + start, end - start, error));
+        fpi_mapping_pass(store->mapping, start, end - start);
     }
     return compare(job.sum, extent, "the section", error);
 }
@@ -72,12 +73,14 @@ typedef struct auditing {
 
 static fpi_status verify_section(auditing *audit, const fpi_extent *extent, fpi_error *error) {
     const fpi_host *host = audit->host;
-    summing job = {audit->store->bytes, extent->offset, fpi_extent_end(extent), 0};
+    summing job = {fpi_store_stream(audit->store), extent->offset, fpi_extent_end(extent), 0};
     while (job.start < job.end) {
         size_t count = FPI_MIN(piece_count(&job), PIECES_PER_REPORT);
         host->parallel_for(host, count, add_piece, &job);
-        audit->done += piece_start(&job, count) - job.start;
-        job.start = piece_start(&job, count);
+        uint64_t size = piece_start(&job, count) - job.start;
+        fpi_mapping_pass(audit->store->mapping, job.start, size);
+        audit->done += size;
+        job.start += size;
         FPI_TRY(host->progress(host, (double)audit->done / (double)audit->store->length, error));
     }
     return compare(job.sum, extent, "the section", error);
