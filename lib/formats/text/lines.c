@@ -1,6 +1,6 @@
 #include "formats/text/lines.h"
 
-#include "core/error.h"
+#include "formats/format.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -40,7 +40,7 @@ bool fpi_is_text(const uint8_t *bytes, size_t size) {
 }
 
 fpi_status fpi_at_line(uint64_t line, fpi_status status, fpi_error *error) {
-    if (status != FPI_ERROR_ARGUMENT && !fpi_is_input_fault(status))
+    if (status != FPI_ERROR_ARGUMENT && !fpi_is_bad_input(status))
         return status;
     status = status == FPI_ERROR_LIMIT ? status : FPI_ERROR_FORMAT;
     fpi_error_prefix(error, "line %" PRIu64, line);

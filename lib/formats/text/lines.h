@@ -24,10 +24,6 @@ bool fpi_is_text(const uint8_t *bytes, size_t size);
 fpi_status fpi_lines_next(fpi_lines *lines, fpi_error *error);
 void fpi_lines_release(fpi_lines *lines);
 
-static inline bool fpi_is_input_fault(fpi_status status) {
-    return status == FPI_ERROR_FORMAT || status == FPI_ERROR_LIMIT;
-}
-
 /* Passes `status` on. A fault in the input gets its line, and counts as one of format. */
 fpi_status fpi_at_line(uint64_t line, fpi_status status, fpi_error *error);
 

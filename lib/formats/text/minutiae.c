@@ -244,14 +244,14 @@ fpi_status fpi_minutiae_table_read(fpi_source *source, fpi_prints *views, fpi_er
     for (bool continues = true; continues;) {
         if (status == FPI_OK)
             status = fpi_at_line(table->line, take_row(source->host, state, error), error);
-        if (status != FPI_OK && (is_alone || !fpi_is_input_fault(status) ||
+        if (status != FPI_OK && (is_alone || !fpi_is_bad_input(status) ||
                                  !source->options->numbers[FPI_OPTION_SKIP_BAD]))
             break;
         FPI_TRY(advance(state, &continues, error));
     }
     if (status == FPI_OK)
         status = end_print(source, state, views, error);
-    source->gaps = fpi_is_input_fault(status);
+    source->gaps = fpi_is_bad_input(status);
     source->ended = is_alone || table->row.count == 0;
     return status;
 }

@@ -21,14 +21,14 @@ static const fpi_table_kind MINUTIAE = {
                 "numbers of an .xyt file",
 };
 
-static bool is_named_as_one_print(const char *name) {
-    const char *dot = strrchr(name, '.');
-    return dot && fpi_is_named(dot, " xyt min ");
+static bool has_extension(const fpi_source *source, const char *extensions) {
+    const char *dot = strrchr(source->name, '.');
+    return dot && fpi_is_named(dot, extensions);
 }
 
 /* Some line has the three headings, or three numbers in a row. */
 static bool shows_minutiae(const uint8_t *bytes, size_t size) {
-    static const char breaks[] = " \t,;|:\"\r\n";
+    static const char breaks[] = " \t,;|:\"\r\n\xc2\xa0";
     char word[32];
     size_t length = 0, numbers = 0;
     uint32_t columns = 0;
@@ -56,7 +56,7 @@ static bool shows_minutiae(const uint8_t *bytes, size_t size) {
 static bool recognises(const fpi_source *source) {
     const fpi_stream *stream = source->stream;
     return fpi_is_text(stream->bytes, stream->size) &&
-           (is_named_as_one_print(source->name) ||
+           (has_extension(source, " xyt min csv tsv ") ||
             shows_minutiae(stream->bytes, FPI_MIN(stream->size, (size_t)FPI_SNIFFED)));
 }
 
@@ -71,8 +71,8 @@ static fpi_status start(fpi_source *source, fpi_prints *views, fpi_error *error)
     else if (status == FPI_OK)
         status = fpi_fail(error, FPI_ERROR_FORMAT, "the text lists no minutiae");
     source->ended = true;
-    if (fpi_is_input_fault(status))
-        source->gaps = is_min || is_named_as_one_print(source->name) || source->is_last;
+    if (fpi_is_bad_input(status))
+        source->gaps = is_min || has_extension(source, " xyt min ") || source->is_last;
     return status;
 }
 

@@ -31,8 +31,9 @@ fpi_status fpi_encoder_start(fpi_encoder *encoder, const fpi_host *host, const c
 static fpi_status encode(fpi_encoder *encoder, const fpi_prints *prints, size_t number,
                          fpi_error *error) {
     uint64_t subject = fpi_prints_get(prints, number, FPI_ATTRIBUTE_SUBJECT);
-    if (subject == SAME && encoder->subject == NONE)
-        subject = NEW; /* the print before is not in this file */
+    if (subject == SAME && !encoder->can_continue)
+        subject = NEW; /* the print that it goes with is not in this file */
+    encoder->can_continue |= subject != NONE;
     bool joins = subject == SAME || (subject < SAME && subject == encoder->subject);
     encoder->subject = joins ? encoder->subject : subject;
     if (encoder->format == FPI_WRITE_TSV)
@@ -45,11 +46,9 @@ static fpi_status encode(fpi_encoder *encoder, const fpi_prints *prints, size_t 
 
 fpi_status fpi_encoder_add(fpi_encoder *encoder, const fpi_prints *prints, size_t number,
                            fpi_error *error) {
-    fpi_status status = FPI_OK;
-    if (!fpi_prints_fault(prints, number))
-        status = encode(encoder, prints, number, error);
-    else if (fpi_prints_get(prints, number, FPI_ATTRIBUTE_SUBJECT) != SAME)
-        encoder->subject = NONE;
+    bool gap = fpi_prints_fault(prints, number);
+    fpi_status status = gap ? FPI_OK : encode(encoder, prints, number, error);
+    encoder->can_continue &= !gap;
     const char *label = fpi_prints_label(prints, number);
     if (status != FPI_OK)
         fpi_error_prefix(error, "print %" PRIu64 "%s%s%s", encoder->number, *label ? " (" : "",

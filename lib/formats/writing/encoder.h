@@ -15,9 +15,10 @@ typedef struct fpi_open_record {
 typedef struct fpi_encoder {
     const fpi_host *host;
     fpi_output_format format;
-    fpi_buffer out;   /* finished bytes, for the owner to take away */
-    uint64_t number;  /* of the next print, counting gaps */
-    uint64_t subject; /* of the last print */
+    fpi_buffer out;    /* finished bytes, for the owner to take away */
+    uint64_t number;   /* of the next print, counting gaps */
+    uint64_t subject;  /* of the last print */
+    bool can_continue; /* some print since the last gap had a subject */
     fpi_open_record record;
     fpi_buffer held;    /* that record's views, or what the rows of one print share */
     fpi_buffer sorting; /* ridge counts */
