@@ -3,6 +3,7 @@ unit_tests = {}
 subdir('support')
 subdir('core')
 subdir('formats')
+subdir('tables')
 subdir('index')
 subdir('mcc')
 subdir('triplet')

@@ -1,0 +1,3 @@
+foreach name : ['conventions', 'text', 'manifest', 'export']
+  unit_tests += {name: files('test_' + name + '.c', 'texts.c')}
+endforeach
