@@ -61,7 +61,7 @@ from .errors import (
 )
 from .index import Index, Info, Query
 from .prints import Print, Prints
-from .results import Candidate, Match, Results, Statistics, compare
+from .results import Candidate, Match, Ranking, Results, Statistics, compare
 from .templates import Exporter, InputWarning, Reader, read, read_mates, to_bytes, write
 from .writer import Writer, build, compact
 
@@ -124,6 +124,7 @@ __all__ = [
     "Print",
     "Prints",
     "Query",
+    "Ranking",
     "Reader",
     "Results",
     "Statistics",

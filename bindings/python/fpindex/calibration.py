@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import pathlib
+import tempfile
+from contextlib import contextmanager
+from typing import Any, Iterator
+
 from ._convert import Path, file_name
 from ._handle import Handle, call, create
 from ._library import lib
@@ -32,3 +37,20 @@ class Calibration(Handle):
     def full_pairs(self) -> int:
         """Likewise, of two full prints."""
         return int(lib.calibration_get(self._held(), CalibrationKey.FULL_PAIRS))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with _scratch_file() as path:
+            self.save(path)
+            return _restored, (path.read_bytes(),)
+
+
+@contextmanager
+def _scratch_file() -> Iterator[pathlib.Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield pathlib.Path(folder, "calibration")
+
+
+def _restored(saved: bytes) -> Calibration:
+    with _scratch_file() as path:
+        path.write_bytes(saved)
+        return Calibration.load(path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+from typing import Any
 
 from ._library import Cause
 from .constants import Status
@@ -15,6 +16,10 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return str(self.args[0]) if self.args else ""  # OSError and KeyError would decorate it
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        code = {"errno": self.errno} if isinstance(self, OSError) else {}
+        return type(self), self.args, {**vars(self), **code}
 
 
 class ArgumentError(Error, ValueError):

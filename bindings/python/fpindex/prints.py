@@ -315,12 +315,7 @@ class Prints(Exclusive, Sequence[Print]):
         return "<closed Prints>" if self.closed else f"<{len(self)} Prints>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        with self._reading():
-            if self.faults:
-                raise TypeError("the gaps that skip_bad leaves cannot be pickled; slice them out")
-            parts = [[getattr(p, name).tobytes() for name in ("minutiae", *PARTS)] for p in self]
-            columns = {key.value: self._column(key).tolist() for key in Attribute}
-            return _restored, (parts, columns, self.labels)
+        return Prints._from_plain, (self._to_plain(),)
 
     def __copy__(self) -> Prints:
         return self[:]
@@ -334,6 +329,31 @@ class Prints(Exclusive, Sequence[Print]):
         pointer = made._held()
         for place in places:
             call(lib.prints_append_copy, pointer, source, place)
+        return made
+
+    def _to_plain(self) -> dict[str, Any]:
+        """Everything in the list, as values that JSON can hold."""
+        with self._reading() as pointer:
+            if self.faults:
+                raise TypeError("the gaps that skip_bad leaves cannot be pickled; slice them out")
+            places = range(len(self))
+            plain = {key.name: self._column(key).tolist() for key in Attribute}
+            for name, dtype in {"minutiae": MINUTIA, **PARTS}.items():
+                function = getattr(lib, "prints_" + name)
+                plain[name] = [lent(function, dtype, pointer, n).tobytes().hex() for n in places]
+            return {**plain, "labels": self.labels}
+
+    @classmethod
+    def _from_plain(cls, plain: dict[str, Any]) -> Prints:
+        made = cls()
+        for place, minutiae in enumerate(plain["minutiae"]):
+            made._append_minutiae(np.frombuffer(bytes.fromhex(minutiae), MINUTIA))
+            for name, dtype in PARTS.items():
+                if plain[name][place]:
+                    made._set_part(name, np.frombuffer(bytes.fromhex(plain[name][place]), dtype))
+        for key in Attribute:
+            made._set_column(key, plain[key.name])
+        made.labels = plain["labels"]
         return made
 
     @contextmanager
@@ -378,19 +398,6 @@ class Prints(Exclusive, Sequence[Print]):
 
     def _set_part(self, name: str, part: NDArray[np.void]) -> None:
         call(getattr(lib, "prints_set_" + name), self._held(), part.ctypes, len(part))
-
-
-def _restored(parts: list[list[bytes]], columns: dict[int, list[int]], labels: list[str]) -> Prints:
-    made = Prints()
-    for minutiae, *others in parts:
-        made._append_minutiae(np.frombuffer(minutiae, MINUTIA))
-        for (name, dtype), data in zip(PARTS.items(), others):
-            if data:
-                made._set_part(name, np.frombuffer(data, dtype))
-    for key, values in columns.items():
-        made._set_column(Attribute(key), values)
-    made.labels = labels
-    return made
 
 
 def checked(print: object) -> Print:

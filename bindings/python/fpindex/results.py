@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from typing import TYPE_CHECKING, Any, Iterator, NamedTuple, Sequence, overload
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from ._control import Control
 from ._convert import copied, decoded, lent, unsigned
@@ -18,6 +19,16 @@ from .prints import Print, Prints, checked
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+COLUMNS: dict[str, np.dtype[Any]] = {
+    "ids": np.dtype(np.uint64),
+    "scores": np.dtype(np.float64),
+    "rates": np.dtype(np.float64),
+    "flags": np.dtype(np.uint32),
+    "subjects": np.dtype(np.uint64),
+    "fingers": np.dtype(np.uint8),
+    "tags": np.dtype(np.uint64),
+}
 
 
 class Candidate(NamedTuple):
@@ -68,37 +79,91 @@ def _match(function: Any, *arguments: Any, **run: Any) -> Match:
     return Match(score, rate, *verdict, rotation, (x, y), pairs, prints[0], prints[1])
 
 
-class Results(Handle, Sequence[Candidate]):
-    """The candidates of one search, best first. The arrays are read-only copies."""
+class Ranking(Sequence[Candidate]):
+    """Candidates, best first: one by one, or as read-only arrays."""
+
+    _listed: list[Candidate] | None = None
 
     @property
     def ids(self) -> NDArray[np.uint64]:
-        return self._column(lib.results_ids, np.uint64)
+        return self._column("ids")
 
     @property
     def scores(self) -> NDArray[np.float64]:
-        return self._column(lib.results_scores, np.float64)
+        return self._column("scores")
 
     @property
     def rates(self) -> NDArray[np.float64]:
-        return self._column(lib.results_rates, np.float64)
+        return self._column("rates")
 
     @property
     def flags(self) -> NDArray[np.uint32]:
-        return self._column(lib.results_flags, np.uint32)
+        return self._column("flags")
 
     @property
     def subjects(self) -> NDArray[np.uint64]:
         """SUBJECT_NONE stands where there is none."""
-        return self._column(lib.results_subjects, np.uint64)
+        return self._column("subjects")
 
     @property
     def fingers(self) -> NDArray[np.uint8]:
-        return self._column(lib.results_fingers, np.uint8)
+        return self._column("fingers")
 
     @property
     def tags(self) -> NDArray[np.uint64]:
-        return self._column(lib.results_tags, np.uint64)
+        return self._column("tags")
+
+    @property
+    @abstractmethod
+    def labels(self) -> list[str]: ...
+
+    @property
+    @abstractmethod
+    def status(self) -> Status: ...
+
+    @property
+    @abstractmethod
+    def reason(self) -> str | None: ...
+
+    @property
+    @abstractmethod
+    def decision(self) -> Decision: ...
+
+    @property
+    @abstractmethod
+    def statistics(self) -> Statistics: ...
+
+    @abstractmethod
+    def explain(self, place: int = 0, probe: int = 0) -> Match: ...
+
+    @abstractmethod
+    def _column(self, name: str) -> NDArray[Any]: ...
+
+    def __iter__(self) -> Iterator[Candidate]:
+        return iter(self._candidates())
+
+    @overload
+    def __getitem__(self, place: int) -> Candidate: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Candidate]: ...
+    def __getitem__(self, place: int | slice) -> Candidate | list[Candidate]:
+        return self._candidates()[place]
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} candidates: {self.reason or self.decision.text}>"
+
+    def _candidates(self) -> list[Candidate]:
+        if self._listed is None:
+            ranking = self.ids.tolist(), self.scores.tolist(), self.rates.tolist()
+            flags = map(Flag, self.flags.tolist())
+            subjects = [None if s == SUBJECT_NONE else s for s in self.subjects.tolist()]
+            others = self.fingers.tolist(), self.tags.tolist(), self.labels
+            self._listed = list(map(Candidate._make, zip(*ranking, flags, subjects, *others)))
+        return self._listed
+
+
+class Results(Handle, Ranking):
+    """The candidates of one search, and the commit that it saw. Its arrays are copies."""
 
     @property
     def labels(self) -> list[str]:
@@ -132,36 +197,17 @@ class Results(Handle, Sequence[Candidate]):
     def __len__(self) -> int:
         return int(lib.results_count(self._held()))
 
-    def __iter__(self) -> Iterator[Candidate]:
-        return iter(self._candidates())
-
-    @overload
-    def __getitem__(self, place: int) -> Candidate: ...
-    @overload
-    def __getitem__(self, place: slice) -> list[Candidate]: ...
-    def __getitem__(self, place: int | slice) -> Candidate | list[Candidate]:
-        return self._candidates()[place]
-
     def __repr__(self) -> str:
-        if self.closed:
-            return "<closed Results>"
-        return f"<Results: {self.reason or f'{len(self)} candidates, {self.decision.text}'}>"
+        return "<closed Results>" if self.closed else super().__repr__()
 
-    def _column(self, function: Any, dtype: DTypeLike) -> NDArray[Any]:
+    def close(self) -> None:
+        super().close()
+        self._listed = None
+
+    def _column(self, name: str) -> NDArray[Any]:
         pointer = self._held()
-        return copied(function(pointer), lib.results_count(pointer), dtype)
-
-    _listed: list[Candidate] | None = None
-
-    def _candidates(self) -> list[Candidate]:
-        self._held()
-        if self._listed is None:
-            ranking = self.ids.tolist(), self.scores.tolist(), self.rates.tolist()
-            flags = map(Flag, self.flags.tolist())
-            subjects = [None if s == SUBJECT_NONE else s for s in self.subjects.tolist()]
-            others = self.fingers.tolist(), self.tags.tolist(), self.labels
-            self._listed = list(map(Candidate._make, zip(*ranking, flags, subjects, *others)))
-        return self._listed
+        address = getattr(lib, "results_" + name)(pointer)
+        return copied(address, lib.results_count(pointer), COLUMNS[name])
 
 
 def compare(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ._control import Control
 from ._convert import Path, copied, decoded, encoded, file_name, unsigned
-from ._handle import Exclusive, Transaction, call, create, table
+from ._handle import Exclusive, Pointer, Transaction, call, create, table
 from ._library import lib
 from .context import PLAIN
 from .options import ReadOptions, native
@@ -102,6 +102,8 @@ class Exporter(Transaction):
     The file appears on `commit()`, with mode 0600. Without a path, `take()` gives the bytes.
     """
 
+    _rest: bytes | None = None
+
     def __init__(
         self, path: Path | None = None, *, format: str | None = None, replace: bool = False
     ) -> None:
@@ -114,15 +116,24 @@ class Exporter(Transaction):
             call(lib.exporter_add, pointer, source)
 
     def take(self) -> bytes:
-        """The bytes written since the last take."""
-        size = ctypes.c_size_t()
-        with self._alone() as pointer:
-            return copied(lib.exporter_take(pointer, ctypes.byref(size)), size.value, "B").tobytes()
+        """The bytes written since the last take. The last of them come after the commit."""
+        with self._lock:
+            if self._rest is not None:
+                rest, self._rest = self._rest, b""
+                return rest
+            with self._alone() as pointer:
+                return _taken(pointer)
 
     def commit(self) -> None:
         with self._changing() as pointer:
             call(lib.exporter_commit, pointer)
+            self._rest = _taken(pointer)
             self.close()
+
+
+def _taken(exporter: Pointer) -> bytes:
+    size = ctypes.c_size_t()
+    return copied(lib.exporter_take(exporter, ctypes.byref(size)), size.value, "B").tobytes()
 
 
 def read(
@@ -149,7 +160,7 @@ def to_bytes(prints: Print | Iterable[Print], *, format: str | None = None) -> b
     """What `write` would put in a file."""
     with Exporter(format=format) as exporter:
         exporter.add(prints)
-        return exporter.take()
+    return exporter.take()
 
 
 def read_mates(path: Path) -> NDArray[np.uint64]:
