@@ -25,4 +25,5 @@ if release_tests
     'timeout': 900,
   }
   subdir('manual')
+  subdir('../bindings/python/tests')
 endif

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import functools
+from collections.abc import Generator, Mapping
 from ctypes import c_char_p, c_double, c_int32, c_size_t
-from typing import Any, Callable, Generator, Mapping
+from typing import Any, Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,15 +90,16 @@ def _serve(
     function: Callable[..., None], arity: int, switch: Pointer, failures: list[BaseException]
 ) -> Generator[int, Any, None]:
     """Receives a callback's arguments one by one, and keeps whatever it raises."""
+    arguments: list[Any] = []
     try:
         while True:
-            arguments = []
-            for _ in range(arity):
-                arguments.append((yield 0))
-            function(*arguments[1:])
-    except GeneratorExit:
-        return
+            arguments.append((yield 0))
+            if len(arguments) == arity:
+                function(*arguments[1:])
+                arguments.clear()
     except BaseException as failure:
+        if isinstance(failure, GeneratorExit) and len(arguments) < arity:
+            raise
         failures.append(failure)
         lib.cancellation_request(switch)
     while True:

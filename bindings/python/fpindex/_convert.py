@@ -6,7 +6,8 @@ import array
 import ctypes
 import operator
 import os
-from typing import Any, Iterable, SupportsIndex, Union
+from collections.abc import Iterable
+from typing import Any, SupportsIndex, Union
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import pathlib
 import tempfile
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Iterator
+from typing import Any
 
 from ._convert import Path, file_name
 from ._handle import Handle, call, create

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from typing import Iterable
+from collections.abc import Iterable
 
 from ._convert import Path, file_name, unsigned
 from ._handle import Handle, Pointer, call, create
@@ -40,7 +40,7 @@ class Context(Handle):
 PLAIN = Context(1)._held()  # for handles that only need an allocator
 
 
-@functools.lru_cache(maxsize=None)
+@functools.cache
 def _on_all_cores() -> Context:
     return Context()
 

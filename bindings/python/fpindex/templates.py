@@ -6,7 +6,8 @@ import ctypes
 import itertools
 import os
 import warnings
-from typing import TYPE_CHECKING, Iterable, Iterator, Union
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Union
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +55,8 @@ class Reader(Exclusive):
             self._bytes = bytes(source)
             title = None if name is None else encoded(name)
             arguments = (lib.reader_open_buffer, PLAIN, self._bytes, len(self._bytes), title)
+        elif isinstance(source, (str, os.PathLike)) and manifest is None:
+            arguments = (lib.reader_open, PLAIN, file_name(source))
         else:
             paths = [source] if isinstance(source, (str, os.PathLike)) else list(source)
             names = (ctypes.c_char_p * len(paths))(*map(file_name, paths))
