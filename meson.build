@@ -24,11 +24,14 @@ public_include = include_directories('include')
 install_headers(public_headers)
 
 subdir('lib')
-subdir('examples')
+subdir('bindings/cpp')
+if not meson.is_subproject() or get_option('tests')
+  subdir('examples')
+  subdir('tests/bench')
+endif
 if get_option('wheel')
   subdir('bindings/python')
 endif
-subdir('tests/bench')
 if get_option('tests')
   subdir('tests')
 endif

@@ -59,7 +59,6 @@ libfpindex = library(
   install: true,
 )
 fpindex_dep = declare_dependency(link_with: libfpindex, include_directories: public_include)
-meson.override_dependency('fpindex', fpindex_dep)
 
 # The same objects with their hidden symbols in reach, for tests and benchmarks.
 fpindex_internal_dep = declare_dependency(

@@ -42,7 +42,7 @@ class Install(unittest.TestCase):
         cls.shared = cls.installed("libfpindex.so")
         cls.static = cls.installed("libfpindex.a")
         cls.include = cls.installed("fpindex.h").parent
-        cls.headers = sorted(cls.include.iterdir())
+        cls.headers = sorted(cls.include.glob("*.h"))
 
     @classmethod
     def installed(cls, name):
@@ -82,7 +82,8 @@ class Install(unittest.TestCase):
     def test_exports_are_those_of_the_headers_and_the_map(self):
         exported = {name.split("@")[0] for name in self.exports()}
         headers = "".join(header.read_text() for header in self.headers)
-        self.assertEqual(exported, set(re.findall(r"^FPI_API [^(]*?(\w+)\(", headers, re.M)))
+        declared = set(re.findall(r"^FPI_API [^(]*?(\w+)\(", headers, re.M))
+        self.assertEqual(exported, declared - {"fpi_plugin_backends"})  # plug-ins export that
         listed = re.findall(r"^\s+(\w+);", (PROJECT / "lib/fpindex.map").read_text(), re.M)
         self.assertEqual(exported, set(listed))
 
