@@ -31,23 +31,40 @@ static const char *past_margin(const splitter *split, const char *text) {
     return text;
 }
 
-static fpi_status keep(splitter *split, const char *text, size_t length, fpi_error *error) {
-    return fpi_buffer_append(split->host, &split->cells->text, text, length, error);
+/* For all the cells that `line` can hold, so that nothing else here allocates. */
+static fpi_status make_room(splitter *split, const char *line, fpi_error *error) {
+    fpi_buffer *text = &split->cells->text, *starts = &split->cells->starts;
+    size_t most = strlen(line) + 2;
+    FPI_TRY(fpi_buffer_reserve(split->host, text, text->size + most, error));
+    return fpi_buffer_reserve(split->host, starts, starts->size + most * sizeof(uint32_t), error);
 }
 
-static fpi_status take_plain(splitter *split, fpi_error *error) {
-    const char *start = split->at;
-    while (*split->at && !is_separator(split, *split->at))
-        split->at++;
-    return keep(split, start, (size_t)(split->at - start), error);
+static void keep(splitter *split, const char *text, size_t length) {
+    fpi_buffer *kept = &split->cells->text;
+    memcpy((char *)kept->data + kept->size, text, length);
+    kept->size += length;
+}
+
+static void take_plain(splitter *split) {
+    size_t length = 0;
+    while (split->at[length] && !is_separator(split, split->at[length]))
+        length++;
+    keep(split, split->at, length);
+    split->at += length;
+}
+
+static fpi_status refuse_open_quote(fpi_error *error) {
+    return fpi_fail(error, FPI_ERROR_FORMAT, "a quote opens here and never closes");
 }
 
 static fpi_status run_on(splitter *split, const char **at, fpi_error *error) {
     FPI_TRY(fpi_lines_next(split->more, error));
     *at = split->more->line;
     if (!*at || split->cells->text.size > FPI_LONGEST_LINE)
-        return fpi_fail(error, FPI_ERROR_FORMAT, "a quote opens here and never closes");
-    return keep(split, "\n", 1, error);
+        return refuse_open_quote(error);
+    FPI_TRY(make_room(split, *at, error));
+    keep(split, "\n", 1);
+    return FPI_OK;
 }
 
 /* A cell that only starts with a quotation, as "Red" Smith does, is plain text. */
@@ -57,7 +74,7 @@ static fpi_status take_quoted(splitter *split, const char *at, fpi_error *error)
     for (;;) {
         size_t length = strcspn(at, "\"");
         bool doubled = at[length] && at[length + 1] == '"';
-        FPI_TRY(keep(split, at, length + doubled, error));
+        keep(split, at, length + doubled);
         at += length + (doubled ? 2 : 0);
         if (doubled)
             continue;
@@ -73,14 +90,15 @@ static fpi_status take_quoted(splitter *split, const char *at, fpi_error *error)
         return FPI_OK;
     }
     if (ran_on)
-        return fpi_fail(error, FPI_ERROR_FORMAT, "a quote opens here and never closes");
+        return refuse_open_quote(error);
     split->cells->text.size = start;
-    return take_plain(split, error);
+    take_plain(split);
+    return FPI_OK;
 }
 
-static fpi_status end_cell(splitter *split, size_t start, fpi_error *error) {
+static void end_cell(splitter *split, size_t start) {
     fpi_cells *cells = split->cells;
-    FPI_TRY(keep(split, "", 1, error));
+    keep(split, "", 1);
     char *text = cells->text.data;
     size_t end = cells->text.size - 1;
     while (is_margin(text[start]) || is_hard_space(text + start))
@@ -89,24 +107,28 @@ static fpi_status end_cell(splitter *split, size_t start, fpi_error *error) {
            (is_margin(text[end - 1]) || (end - start > 1 && is_hard_space(text + end - 2))))
         end -= is_margin(text[end - 1]) ? 1 : 2;
     text[end] = 0;
-    uint32_t place = (uint32_t)start;
-    FPI_TRY(fpi_buffer_append(split->host, &cells->starts, &place, sizeof place, error));
+    size_t place = cells->starts.size / sizeof(uint32_t);
+    ((uint32_t *)cells->starts.data)[place] = (uint32_t)start;
+    cells->starts.size += sizeof(uint32_t);
     if (end > start)
-        cells->count = cells->starts.size / sizeof place;
-    return FPI_OK;
+        cells->count = place + 1;
 }
 
 fpi_status fpi_cells_split(const fpi_host *host, fpi_cells *cells, const char *line, char separator,
                            fpi_lines *more, fpi_error *error) {
     splitter split = {host, cells, line, separator, more};
     cells->text.size = cells->starts.size = cells->count = 0;
+    FPI_TRY(make_room(&split, line, error));
     do {
         size_t start = cells->text.size;
         split.at = past_margin(&split, split.at);
         /* ="007" is how a cell is kept from becoming a number. */
         const char *quote = split.at + (*split.at == '=');
-        FPI_TRY(*quote == '"' ? take_quoted(&split, quote + 1, error) : take_plain(&split, error));
-        FPI_TRY(end_cell(&split, start, error));
+        if (*quote == '"')
+            FPI_TRY(take_quoted(&split, quote + 1, error));
+        else
+            take_plain(&split);
+        end_cell(&split, start);
     } while (*split.at++);
     return FPI_OK;
 }

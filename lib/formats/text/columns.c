@@ -114,10 +114,18 @@ bool fpi_cell_is_void(const char *cell) {
     return !*cell || ((*cell | ' ') == 'n' && fpi_is_named(cell, " na nan null none "));
 }
 
+static bool may_have_thousands(const char *cell) {
+    size_t lead = strspn(cell, "0123456789");
+    size_t mark = strspn(cell + lead, ".,' \xc2\xa0\xe2\x80\xaf");
+    return lead && lead <= 3 && mark && strspn(cell + lead + mark, "0123456789") == 3;
+}
+
 static fpi_status refuse(fpi_column column, const char *cell, const char *cause, const char *hint,
                          fpi_error *error) {
     if (!*cell)
         return fpi_fail(error, FPI_ERROR_FORMAT, "the %s is missing", COLUMNS[column].name);
+    if (may_have_thousands(cell) && !strpbrk(cell, "eE"))
+        hint = "; save it without a thousands separator";
     return fpi_fail(error, FPI_ERROR_FORMAT, "the %s \"%s\" %s%s", COLUMNS[column].name,
                     fpi_excerpt_of(cell).text, cause, hint ? hint : "");
 }

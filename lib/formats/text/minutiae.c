@@ -66,6 +66,8 @@ static fpi_status begin_print(const fpi_host *host, fpi_minutiae_table *state, f
     FPI_TRY(fpi_cells_copy(host, &state->first.cells, &table->row, error));
     if (keys_of(&table->layout))
         FPI_TRY(fpi_table_check_row(table, error));
+    if (fpi_is_named(fpi_cell(&table->row, 0), " total grandtotal sum mean average "))
+        return fpi_fail(error, FPI_ERROR_FORMAT, "this row sums up the table; remove it");
     return remember_print(host, state, error);
 }
 
@@ -128,11 +130,15 @@ static size_t minutia_count(const fpi_minutiae_table *state) {
     return state->rows.size / sizeof(double[FPI_ROW_COLUMNS]);
 }
 
-/* How a print with no minutiae keeps its place. */
+/* How a print with no minutiae keeps its place. A remark below the table is none. */
 static bool is_placeholder(const fpi_table *table) {
-    return keys_of(&table->layout) && fpi_cell_is_void(fpi_table_cell(table, FPI_COLUMN_X)) &&
-           fpi_cell_is_void(fpi_table_cell(table, FPI_COLUMN_Y)) &&
-           fpi_cell_is_void(fpi_table_cell(table, FPI_COLUMN_ANGLE));
+    for (fpi_column column = FPI_COLUMN_X; column <= FPI_COLUMN_ANGLE; column++)
+        if (!fpi_cell_is_void(fpi_table_cell(table, column)))
+            return false;
+    uint64_t number;
+    return *fpi_table_cell(table, FPI_COLUMN_CONVENTION) ||
+           !fpi_parse_whole(fpi_table_cell(table, FPI_COLUMN_PRINT), &number) ||
+           !fpi_parse_whole(fpi_table_cell(table, FPI_COLUMN_ID), &number);
 }
 
 static fpi_status take_row(const fpi_host *host, fpi_minutiae_table *state, fpi_error *error) {

@@ -79,6 +79,22 @@ static bool is_zero_fraction(const char *text) {
     return zeros && zeros != 3 && !text[1 + zeros];
 }
 
+/* A number such as 3.420e+02, as NumPy writes them, that shows each of its digits. */
+static bool is_exact_with_exponent(const char *text, uint64_t *value) {
+    if (!fpi_is_digit(*text))
+        return false;
+    const char *fraction = text + 1 + (text[1] == '.' || text[1] == ',');
+    int digits = (int)strspn(fraction, "0123456789"), exponent = 0;
+    if ((digits && fraction == text + 1) || *scan_exponent(fraction + digits, &exponent) ||
+        exponent < 0 || exponent > digits || exponent > 14 ||
+        (int)strspn(fraction + exponent, "0") < digits - exponent)
+        return false;
+    *value = fpi_digit_value(*text);
+    for (int i = 0; i < exponent; i++)
+        *value = *value * 10 + fpi_digit_value(fraction[i]);
+    return true;
+}
+
 const char *fpi_parse_whole(const char *text, uint64_t *value) {
     static const char rounded[] = "is not exact, as a spreadsheet or a data frame has rounded it; "
                                   "export it again with the column as text";
@@ -95,8 +111,9 @@ const char *fpi_parse_whole(const char *text, uint64_t *value) {
     if (rest > first && is_zero_fraction(rest))
         return *value >> 53 ? rounded : NULL;
     double real;
-    return strpbrk(text, "eE") && fpi_parse_real(text, &real) ? rounded
-                                                              : "is not a plain whole number";
+    if (!strpbrk(text, "eE") || !fpi_parse_real(text, &real))
+        return "is not a plain whole number";
+    return is_exact_with_exponent(text, value) ? NULL : rounded;
 }
 
 size_t fpi_character_length(const char *text) {

@@ -23,6 +23,7 @@ enum {
 
 typedef struct view {
     bool ansi;
+    bool mirrored; /* and is written as the finger itself would be */
     uint32_t finger, impression;
     const fpi_minutia *minutiae;
     const fpi_ridge_count *ridge_counts;
@@ -38,19 +39,24 @@ static uint8_t *put(uint8_t *at, size_t value, size_t bytes) {
     return at;
 }
 
+static long pixel_x(const view *print, float x) {
+    return print->mirrored ? -lroundf(x) : lroundf(x);
+}
+
 /* A print that reaches past the left or the top edge is shifted back, whole. */
 static uint8_t *put_place(uint8_t *at, const view *print, float x, float y, size_t flags) {
-    at = put(at, flags << 8 | (size_t)(lroundf(x) - print->least[0]), 2);
+    at = put(at, flags << 8 | (size_t)(pixel_x(print, x) - print->least[0]), 2);
     return put(at, (size_t)(lroundf(y) - print->least[1]), 2);
 }
 
 static uint8_t *put_angle(uint8_t *at, const view *print, float degrees) {
     long units = print->ansi ? 180 : 256;
-    return put(at, (size_t)(lround((double)degrees * (double)units / 360) % units), 1);
+    double turned = print->mirrored ? 540.0 - degrees : degrees;
+    return put(at, (size_t)(lround(turned * (double)units / 360) % units), 1);
 }
 
 static void include(view *print, float x, float y) {
-    long place[2] = {lroundf(x), lroundf(y)};
+    long place[2] = {pixel_x(print, x), lroundf(y)};
     for (size_t axis = 0; axis < 2; axis++) {
         print->least[axis] = FPI_MIN(print->least[axis], place[axis]);
         print->most[axis] = FPI_MAX(print->most[axis], place[axis]);
@@ -58,6 +64,7 @@ static void include(view *print, float x, float y) {
 }
 
 static void gather(const fpi_prints *prints, size_t number, view *print) {
+    print->mirrored = fpi_prints_get(prints, number, FPI_ATTRIBUTE_MIRRORING) == FPI_MIRRORED_YES;
     print->minutiae = fpi_prints_minutiae(prints, number, &print->minutia_count);
     print->ridge_counts = fpi_prints_ridge_counts(prints, number, &print->ridge_count_count);
     const fpi_core *cores = fpi_prints_cores(prints, number, &print->point_counts[0]);
@@ -89,9 +96,9 @@ static fpi_status choose_codes(const fpi_prints *prints, size_t number, view *pr
     if (print->impression > 15)
         return fpi_fail(error, FPI_ERROR_LIMIT,
                         "this format cannot hold impression type %u" USE_TSV, impression);
-    if (fpi_prints_get(prints, number, FPI_ATTRIBUTE_MIRRORING) != FPI_MIRRORED_NO)
+    if (fpi_prints_get(prints, number, FPI_ATTRIBUTE_MIRRORING) == FPI_MIRRORED_POSSIBLY)
         return fpi_fail(error, FPI_ERROR_LIMIT,
-                        "this format cannot say that a print is or may be mirrored" USE_TSV);
+                        "this format cannot say that a print may be mirrored" USE_TSV);
     return FPI_OK;
 }
 
@@ -176,8 +183,7 @@ static uint8_t *put_view(uint8_t *at, const view *print, size_t view_number) {
 
 /* The image's size, or more if the print needs it. */
 static uint32_t extent(const view *print, size_t axis, uint64_t stated, uint32_t so_far) {
-    uint64_t size =
-        FPI_MAX(stated, (uint64_t)print->most[axis] + 1) + (uint64_t)-print->least[axis];
+    uint64_t size = FPI_MAX(stated, (uint64_t)(print->most[axis] - print->least[axis]) + 1);
     return (uint32_t)FPI_CLAMP(size, so_far, UINT16_MAX);
 }
 

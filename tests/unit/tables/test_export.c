@@ -261,6 +261,19 @@ START_TEST(records_shift_a_print_and_use_their_own_codes) {
 }
 END_TEST
 
+START_TEST(a_mirrored_print_is_written_mirrored_back) {
+    fpi_prints *prints = new_prints();
+    const fpi_minutia minutiae[] = {{10, 20, 30, 0, 0, 0}, {110, 40, 200, 0, 0, 0}};
+    ASSERT_OK(fpi_prints_append(prints, minutiae, 2, &error));
+    set(prints, FPI_ATTRIBUTE_MIRRORING, FPI_MIRRORED_YES);
+    fpi_prints *back = round_trip(prints, "ansi-2004");
+    assert_minutia(back, 0, 0, (fpi_minutia){100, 20, 150, 0, 0, 0});
+    assert_minutia(back, 0, 1, (fpi_minutia){0, 40, 340, 0, 0, 0});
+    fpi_prints_release(back);
+    fpi_prints_release(prints);
+}
+END_TEST
+
 static void assert_refused(fpi_prints *prints, const char *words) {
     fpi_exporter *exporter;
     ASSERT_OK(create(prints, scratch_path("out"), NULL, false, &exporter));
@@ -361,6 +374,6 @@ Suite *test_suite(void) {
                     the_bytes_are_those_of_the_standards, labels_stay_text_in_a_spreadsheet,
                     a_subject_stays_one_and_gaps_are_passed, a_large_subject_fills_long_records,
                     records_shift_a_print_and_use_their_own_codes,
-                    what_a_record_cannot_hold_is_refused,
+                    a_mirrored_print_is_written_mirrored_back, what_a_record_cannot_hold_is_refused,
                     the_file_is_private_and_replaces_only_what_it_may, every_allocation_may_fail);
 }

@@ -181,6 +181,7 @@ START_TEST(mates_read_alike_however_they_were_saved) {
         "\xef\xbb\xbf"
         "0, 10\n2, 12\n",
         "0,10\n2,12\n",
+        "0E+00 1.0e1\n2.000000000000000000e+00 1.200000000000000000e+01\n",
         "Mates of the trial\n0\t10\n2\t12\n",
     };
     for (size_t i = 0; i < FPI_LENGTH(texts); i++)
@@ -193,6 +194,8 @@ START_TEST(faults_in_mates_name_the_line_and_the_cause) {
         {"query,id\n0,10\n\n1,x\n", "mates: line 4: the id \"x\" is not"},
         {"query;id\r\n0;1.000\r\n", "line 2: the id \"1.000\" is not"},
         {"query,id\n0,1.2E+18\n", "line 2: the id \"1.2E+18\" is not exact"},
+        {"query,id\n0,1.2E+03\n", "is not exact"},
+        {"query,id\n0,1.25E+01\n", "is not exact"},
         {"query,id\n-1,10\n", "line 2: the query \"-1\" is not"},
         {"query,id\n0,18446744073709551616\n", "below 2^64"},
         {"query,id\n#N/A,10\n", "line 2: the query \"#N/A\" is not"},
