@@ -873,7 +873,8 @@ FPI_API void fpi_writer_release(fpi_writer *writer);
 
 /**
  * Rewrites the index at @p path without its removed prints, of which nothing then remains. It
- * trains again unless the centroids were the caller's. Searches go on meanwhile.
+ * trains again unless the centroids were the caller's or have learnt from 20,000 prints. Searches
+ * go on meanwhile.
  *
  * @return A status.
  */

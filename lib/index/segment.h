@@ -7,9 +7,9 @@
 
 enum {
     /* A search spends as long on about this many prints of the tail as on two small segments. */
-    FPI_TAIL_PRINTS = 0,
+    FPI_TAIL_PRINTS = 32,
     /* A gallery this small is compared whole, so it needs no segment. */
-    FPI_SMALL_GALLERY = 0,
+    FPI_SMALL_GALLERY = 200,
     FPI_SAMPLE_PRINTS = 20000,
     FPI_PRINTS_PER_CHECK = 1024 /* for cancellation */
 };

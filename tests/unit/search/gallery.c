@@ -20,7 +20,9 @@ fpi_status enrol(fpi_context *context, layout how, const fpi_prints *prints, con
     fpi_options *options;
     FPI_TRY(fpi_options_create(context, &options, &error));
     ASSERT_OK(fpi_options_set(options, FPI_OPTION_REPLACE_FILE, 1, &error));
-    ASSERT_OK(fpi_options_set(options, FPI_OPTION_SEGMENT_PRINTS, how.segment_prints, &error));
+    /* Left to itself, so small an index would be all tail. */
+    size_t most = how.segment_prints ? how.segment_prints : fpi_prints_count(prints);
+    ASSERT_OK(fpi_options_set(options, FPI_OPTION_SEGMENT_PRINTS, (int64_t)most, &error));
     if (how.backend) {
         ASSERT_OK(fpi_options_set_text(options, FPI_OPTION_BACKEND, how.backend, &error));
         ASSERT_OK(fpi_options_set_setting(options, "clusters", "8", &error));
