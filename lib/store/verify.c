@@ -89,7 +89,7 @@ static fpi_status verify_section(auditing *audit, const fpi_extent *extent, fpi_
 static bool is_in_use(const fpi_store *store, const fpi_extent *extent) {
     const fpi_extent *sections = store->sections.data;
     for (size_t i = 0; i < store->sections.size / sizeof *sections; i++)
-        if (memcmp(&sections[i], extent, sizeof *extent) == 0)
+        if (sections[i].offset == extent->offset && sections[i].size == extent->size)
             return true;
     return false;
 }

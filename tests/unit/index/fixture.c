@@ -39,6 +39,13 @@ void use_backend(const fpi_backend *backend, const fpi_allocator *allocator) {
     ASSERT_OK(fpi_context_register(context, backend, &error));
 }
 
+void use_toy_with(uint32_t flags) {
+    static fpi_backend changed;
+    changed = toy_backend;
+    changed.flags = flags;
+    use_backend(&changed, NULL);
+}
+
 void set_option(uint32_t key, int64_t value) {
     ASSERT_OK(fpi_options_set(options, key, value, &error));
 }
@@ -112,6 +119,13 @@ void append_prints(uint32_t first, uint32_t count) {
     commit_and_release(writer);
 }
 
+void remove_prints(uint32_t first, uint32_t count) {
+    fpi_writer *writer = open_writer();
+    for (uint32_t number = first; number < first + count; number++)
+        ASSERT_OK(fpi_writer_remove(writer, &(uint64_t){id_of(number)}, 1, &error));
+    commit_and_release(writer);
+}
+
 fpi_index *open_index(void) {
     fpi_index *index;
     ASSERT_OK(fpi_index_open(context, path, &index, &error));
@@ -122,6 +136,22 @@ uint64_t figure(fpi_index *index, uint32_t key) {
     uint64_t value;
     ASSERT_OK(fpi_index_get(index, key, &value, &error));
     return value;
+}
+
+uint64_t file_figure(uint32_t key) {
+    fpi_index *index = open_index();
+    uint64_t value = figure(index, key);
+    fpi_index_release(index);
+    return value;
+}
+
+bool holds(fpi_index *index, uint32_t number) {
+    fpi_prints *prints = make_prints(0, 0);
+    fpi_status status = fpi_index_read(index, &(uint64_t){id_of(number)}, 1, prints, &error);
+    fpi_prints_release(prints);
+    if (status != FPI_OK)
+        ASSERT_FAILS(status, FPI_ERROR_NOT_FOUND, "is not enrolled");
+    return status == FPI_OK;
 }
 
 fpi_status search_for(fpi_index *index, uint32_t number, fpi_results **results) {

@@ -17,6 +17,8 @@ Suite *index_suite(const char *name, const TTest *const *tests);
 
 /* Replaces `context` with one that knows `backend` and not the toy. NULL: the usual allocator. */
 void use_backend(const fpi_backend *backend, const fpi_allocator *allocator);
+/* Likewise, with a toy that has these flags in place of its own. */
+void use_toy_with(uint32_t flags);
 void set_option(uint32_t key, int64_t value);
 void set_ballast(const char *bytes);
 
@@ -35,7 +37,13 @@ void commit_and_release(fpi_writer *writer);
 void build_index(uint32_t count);
 void append_prints(uint32_t first, uint32_t count);
 
+void remove_prints(uint32_t first, uint32_t count);
+
 fpi_index *open_index(void);
+uint64_t file_figure(uint32_t key);
+
+/* Whether print `number` can be read back. */
+bool holds(fpi_index *index, uint32_t number);
 uint64_t figure(fpi_index *index, uint32_t key);
 fpi_status search_for(fpi_index *index, uint32_t number, fpi_results **results);
 void assert_finds(fpi_index *index, uint32_t number);

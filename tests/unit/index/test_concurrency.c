@@ -6,12 +6,15 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static void assert_busy(void) {
     fpi_writer *second;
-    ASSERT_FAILS(fpi_writer_open(context, path, NULL, &second, &error), FPI_ERROR_BUSY, path);
+    set_option(FPI_OPTION_WAIT, 0);
+    ASSERT_FAILS(fpi_compact(context, path, options, &error), FPI_ERROR_BUSY, path);
+    ASSERT_FAILS(fpi_writer_open(context, path, options, &second, &error), FPI_ERROR_BUSY, path);
     ASSERT_FAILS(fpi_writer_create(context, path, NULL, options, &second, &error), FPI_ERROR_BUSY,
                  path);
 }
@@ -32,6 +35,31 @@ START_TEST(a_second_writer_is_told_that_the_index_is_busy) {
     assert_holds(4);
     fpi_writer_release(appending);
     fpi_writer_release(early);
+}
+END_TEST
+
+static int32_t commit_for_the_holder(void *holder, const char *stage, double fraction) {
+    (void)fraction;
+    if (strcmp(stage, "waiting") == 0)
+        ASSERT_OK(fpi_writer_commit(holder, &error));
+    return 0;
+}
+
+START_TEST(a_second_writer_waits_until_it_may_go_on_or_is_stopped) {
+    build_index(3);
+    fpi_writer *first = open_writer(), *second;
+    ASSERT_OK(add_prints(first, 3, 1));
+    set_option(FPI_OPTION_DEADLINE, 5);
+    ASSERT_FAILS(fpi_writer_open(context, path, options, &second, &error), FPI_ERROR_DEADLINE,
+                 "waiting");
+    set_option(FPI_OPTION_DEADLINE, 0);
+    set_option(FPI_OPTION_WAIT, 5);
+    ASSERT_FAILS(fpi_writer_open(context, path, options, &second, &error), FPI_ERROR_BUSY, path);
+    set_option(FPI_OPTION_WAIT, 60000);
+    fpi_options_set_progress(options, commit_for_the_holder, first);
+    append_prints(4, 1);
+    assert_holds(5);
+    fpi_writer_release(first);
 }
 END_TEST
 
@@ -69,6 +97,7 @@ static const uint8_t *first_section(const fpi_snapshot *snapshot) {
 }
 
 START_TEST(a_reader_follows_commits_and_a_snapshot_does_not) {
+    set_option(FPI_OPTION_SEGMENT_PRINTS, 3);
     build_index(3);
     fpi_index *index = open_index();
     fpi_snapshot *old, *same, *grown;
@@ -102,6 +131,7 @@ START_TEST(a_reader_follows_commits_and_a_snapshot_does_not) {
 END_TEST
 
 START_TEST(a_reader_follows_a_file_that_outgrows_its_mapping) {
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
     set_ballast("1048576");
     build_index(1);
     fpi_context_release(context);
@@ -180,6 +210,7 @@ END_TEST
 
 Suite *test_suite(void) {
     return INDEX_SUITE("concurrency", a_second_writer_is_told_that_the_index_is_busy,
+                       a_second_writer_waits_until_it_may_go_on_or_is_stopped,
                        a_forked_child_neither_undoes_a_transaction_nor_prolongs_its_lock,
                        a_reader_follows_commits_and_a_snapshot_does_not,
                        a_reader_follows_a_file_that_outgrows_its_mapping,

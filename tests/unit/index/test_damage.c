@@ -1,6 +1,7 @@
 /* Damage is reported, never acted on. */
 #include "fixture.h"
 
+#include "index/snapshot.h"
 #include "store/header.h"
 
 #include <stdlib.h>
@@ -9,11 +10,14 @@
 
 enum { PRINTS = 14 };
 
-/* Two commits and three segments. */
+/* Several commits, with a segment that was merged away and a print that is removed. */
 static image small_index(void) {
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
     set_option(FPI_OPTION_SEGMENT_PRINTS, 5);
     build_index(10);
-    append_prints(10, PRINTS - 10);
+    append_prints(10, 1);
+    append_prints(11, PRINTS - 10);
+    remove_prints(PRINTS, 1);
     return read_image(path);
 }
 
@@ -23,7 +27,7 @@ static void assert_only_enrolled_ids(const fpi_results *results) {
         while (number < PRINTS && id_of(number) != fpi_results_ids(results)[i])
             number++;
         if (number == PRINTS)
-            ck_abort_msg("a search returned an id that was never enrolled");
+            ck_abort_msg("a search returned an id that is not enrolled");
     }
 }
 
@@ -48,6 +52,8 @@ START_TEST(a_flip_in_any_byte_is_noticed) {
     image file = small_index();
     uint64_t state = 1;
     for (size_t at = 0; at < file.size; at++) {
+        if (at < FPI_HEADERS_SIZE && at % FPI_SLOT_SIZE > sizeof(fpi_header) && at % 64 != 63)
+            continue; /* a sample of the padding will do */
         uint8_t flip = (uint8_t)(1U << next_random(&state) % 8);
         file.bytes[at] ^= flip;
         bool opened = assert_damage_is_noticed(file);
@@ -122,6 +128,7 @@ END_TEST
 /* Each slot is old, torn or new, and the writer may have stopped at any point of the protocol. */
 START_TEST(a_crash_during_a_commit_leaves_the_old_or_the_new_state) {
     enum { OLD, TORN, NEW };
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
     build_index(10);
     image old = read_image(path);
     append_prints(10, 4);
@@ -145,22 +152,34 @@ START_TEST(a_crash_during_a_commit_leaves_the_old_or_the_new_state) {
 }
 END_TEST
 
-START_TEST(a_search_refuses_to_return_a_damaged_id) {
+START_TEST(a_damaged_id_is_neither_returned_nor_copied) {
     image file = small_index();
-    uint64_t id = id_of(7);
-    uint8_t *listed = memmem(file.bytes, file.size, &id, sizeof id);
-    while (listed && (listed - file.bytes) % 64 != 2 * 16) /* its place in the directory */
-        listed = memmem(listed + 1, file.size - (size_t)(listed + 1 - file.bytes), &id, sizeof id);
-    ck_assert_ptr_nonnull(listed);
-    *listed ^= 1;
+    fpi_index *index;
+    fpi_snapshot *snapshot;
+    uint32_t slot;
+    ASSERT_OK(fpi_index_open_buffer(context, file.bytes, file.size, &index, &error));
+    ASSERT_OK(fpi_snapshot_acquire(index, &snapshot, &error));
+    ck_assert(fpi_snapshot_find(snapshot, id_of(7), &slot));
+    const fpi_roster *second = fpi_snapshot_rosters(snapshot, &(size_t){0}) + 1;
+    *(uint64_t *)&second->ids[slot - second->first_slot] ^= 1;
+    fpi_snapshot_release(snapshot);
+    fpi_index_release(index);
     write_image(path, file.bytes, file.size);
-    fpi_index *index = open_index();
+
+    index = open_index();
     fpi_results *results;
-    ASSERT_FAILS(search_for(index, 7, &results), FPI_ERROR_DAMAGED, "print 2 of segment 1");
+    ASSERT_FAILS(search_for(index, 7, &results), FPI_ERROR_DAMAGED, "of run 1");
     ck_assert_ptr_eq(strstr(error.message, path), error.message);
-    fpi_writer *writer = open_writer();
-    ASSERT_FAILS(add_prints(writer, 7, 1), FPI_ERROR_DAMAGED, "directory");
-    fpi_writer_release(writer);
+    for (uint32_t rebuilds = 0; rebuilds <= 1; rebuilds++) {
+        set_option(FPI_OPTION_SEGMENT_PRINTS, rebuilds ? 100 : 5);
+        const char *words = rebuilds ? "of run 1" : "the section at";
+        ASSERT_FAILS(fpi_compact(context, path, options, &error), FPI_ERROR_DAMAGED, words);
+        ASSERT_FAILS(fpi_index_save(index, scratch_path("copy"), options, &error),
+                     FPI_ERROR_DAMAGED, words);
+        ck_assert_ptr_eq(strstr(error.message, path), error.message);
+    }
+    assert_file_is(path, file);
+    ck_assert_int_eq(files_in_scratch(), 1);
     fpi_index_release(index);
     free(file.bytes);
 }
@@ -171,5 +190,5 @@ Suite *test_suite(void) {
                        every_truncation_is_called_one,
                        one_lost_header_loses_nothing_and_is_repaired,
                        a_crash_during_a_commit_leaves_the_old_or_the_new_state,
-                       a_search_refuses_to_return_a_damaged_id);
+                       a_damaged_id_is_neither_returned_nor_copied);
 }

@@ -115,7 +115,9 @@ static fpi_status failing_allocation(fpi_status (*call)(operation), operation wh
     long live = counter.live;
     counter.fail_at = counter.calls + step;
     fpi_status status = call(what);
-    ck_assert_int_eq(status != FPI_OK, counter.calls >= counter.fail_at);
+    /* What follows a commit to an open index, such as compaction, cannot fail it. */
+    if (what != APPEND || status != FPI_OK)
+        ck_assert_int_eq(status != FPI_OK, counter.calls >= counter.fail_at);
     counter.fail_at = 0;
     ck_assert_int_eq(counter.live, live);
     return status;
@@ -191,7 +193,8 @@ static fpi_status with_cancellation(operation what, long step) {
     fpi_options_set_progress(options, watch, &seen);
     fpi_status status = attempt(what);
     fpi_options_set_progress(options, NULL, NULL);
-    ck_assert_str_eq(seen.stage, step == 1 && what != APPEND ? "training" : "indexing");
+    if (status != FPI_OK)
+        ck_assert_str_eq(seen.stage, step == 1 && what != APPEND ? "training" : "indexing");
     return status;
 }
 

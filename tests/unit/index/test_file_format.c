@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PART = 1, MODEL, SUMMARY, DIRECTORY, RECORDS, DATA };
+enum { PART = 1, MODEL, SUMMARY, ROSTER, RECORDS, DATA, SUBJECTS, REMOVALS, SETTINGS, STATE };
 enum { PIECE = 2097152, SLOT = 4096, TABLE_HEAD = 256, EXTENT = 32 };
 
 static image file;
@@ -78,8 +78,10 @@ static void read_table(uint64_t extent) {
     uint64_t start = start_of(extent);
     if (size_of(start) != 0)
         read_table(start);
+    section_count = 0;
     for (uint64_t entry = start + TABLE_HEAD; entry < start + size_of(extent); entry += EXTENT) {
-        check_extent(entry);
+        if (start_of(entry) >= covered)
+            check_extent(entry);
         sections[section_count++] = entry;
     }
     check_extent(extent);
@@ -92,7 +94,6 @@ static void decode(const char *from, const char *magic, uint64_t commits) {
     ck_assert_uint_eq(get(8, 8), header_checksum());
     ck_assert_uint_eq(get(16, 4), 1);
     ck_assert_uint_eq(get(24, 8), commits);
-    section_count = 0;
     covered = 2 * SLOT;
     read_table(32);
     ck_assert_uint_eq(covered, file.size);
@@ -114,28 +115,37 @@ static void check_label_and_model(uint32_t sample) {
     ck_assert_uint_eq(get(section(1, MODEL, 0) + offsetof(toy_model, sample), 4), sample);
 }
 
-static uint64_t record_checksum(uint64_t record, uint64_t id) {
-    uint64_t points = get(record + 8, 2) + get(record + 12, 1);
-    return hash(id, file.bytes + record + 8,
-                8 + 8 * points + (6 * get(record + 10, 2) + 7) / 8 * 8);
+/* Of print `number` in a roster of `count`. */
+static uint64_t record_checksum(uint64_t record, uint64_t roster, uint64_t count, uint64_t number) {
+    uint64_t seed = 0, points = get(record + 8, 2) + get(record + 12, 1);
+    for (uint64_t column = 0; column < 3; column++)
+        seed = stir(seed, get(roster + 8 * (column * count + number), 8));
+    uint64_t rest = 6 * get(record + 10, 2) + get(record + 22, 2) + 1;
+    return hash(seed, file.bytes + record + 8, 24 + 8 * points + (rest + 7) / 8 * 8);
 }
 
 static void check_segment(uint64_t at, uint32_t first, uint32_t count) {
-    uint64_t summary = section(at, SUMMARY, 0), directory = section(at + 1, DIRECTORY, 0);
-    uint64_t minutiae = 0, highest_id = 0;
+    uint64_t summary = section(at, SUMMARY, 0), roster = section(at + 1, ROSTER, 0);
+    uint64_t minutiae = 0, digest = 0, sum = 0;
+    ck_assert_uint_eq(size_of(sections[at + 1]), 35 * count);
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t id = get(directory + 16 * i, 8);
-        uint64_t record = section(at + 2, RECORDS, 0) + get(directory + 16 * i + 8, 8);
-        ck_assert_uint_eq(id, id_of(first + i));
-        ck_assert_uint_eq(get(record, 8), record_checksum(record, id));
+        uint64_t id = get(roster + 8 * i, 8);
+        uint64_t record = section(at + 3, RECORDS, 0) + get(roster + 24 * count + 8 * i, 8);
+        ck_assert(i == 0 || id > get(roster + 8 * i - 8, 8));
+        ck_assert_uint_eq(get(record, 8), record_checksum(record, roster, count, i));
         minutiae += get(record + 8, 2);
-        highest_id = id > highest_id ? id : highest_id;
+        digest = stir(digest, get(record, 8));
+        sum += id - id_of(first + i);
     }
+    ck_assert_uint_eq(sum, 0);
     ck_assert_uint_eq(get(summary, 4), count);
-    ck_assert_uint_eq(get(summary + 8, 8), minutiae);
-    ck_assert_uint_eq(get(summary + 16, 8), highest_id);
-    section(at + 3, DATA, 0);
+    ck_assert_uint_eq(get(summary + 16, 8), minutiae);
+    ck_assert_uint_eq(get(summary + 24, 8), get(roster, 8));
+    ck_assert_uint_eq(get(summary + 32, 8), get(roster + 8 * count - 8, 8));
+    ck_assert_uint_eq(get(summary + 40, 8), digest);
+    section(at + 2, SUBJECTS, 0);
     section(at + 4, DATA, 0);
+    section(at + 5, DATA, 0);
 }
 
 START_TEST(the_examples_of_the_hash_are_right) {
@@ -150,14 +160,27 @@ END_TEST
 START_TEST(an_index_and_its_centroids_are_as_specified) {
     set_ballast("700001"); /* sections that span pieces, and need padding */
     set_option(FPI_OPTION_SEGMENT_PRINTS, 7);
-    build_index(9);
-    append_prints(9, 1);
+    build_index(13);
+    fpi_writer *writer = open_writer();
+    ASSERT_OK(add_prints(writer, 13, 1));
+    ASSERT_OK(fpi_writer_remove(writer, &(uint64_t){id_of(0)}, 1, &error));
+    fpi_writer_set_sequence(writer, 77);
+    commit_and_release(writer);
     decode(path, "\211FPINDEX", 2);
-    ck_assert_uint_eq(section_count, 2 + 3 * 5);
-    check_label_and_model(9);
-    check_segment(2, 0, 7);
-    check_segment(7, 7, 2);
-    check_segment(12, 9, 1);
+    ck_assert_uint_eq(section_count, 3 + 3 * 6 + 2);
+    check_label_and_model(13);
+    ck_assert_str_eq((const char *)file.bytes + section(2, SETTINGS, 0) + 32, "700001");
+    check_segment(3, 0, 7);
+    check_segment(9, 7, 6);
+    uint64_t removals = section(15, REMOVALS, 0), state = section(22, STATE, 0);
+    ck_assert_uint_eq(get(removals, 8), start_of(sections[3]));
+    ck_assert_uint_eq(get(removals + 8, 4), 1);
+    ck_assert_uint_eq(get(removals + 32, 8), 1);
+    check_segment(16, 13, 1);
+    ck_assert_uint_eq(get(state, 8), 77);
+    ck_assert_uint_eq(get(state + 8, 8), file_figure(FPI_INDEX_NEXT_ID));
+    ck_assert_uint_eq(get(state + 16, 8), 2);
+    ck_assert_uint_eq(get(state + 32, 8), 13 + (1ULL << 32));
     free(file.bytes);
 
     fpi_index *index = open_index();
@@ -166,7 +189,7 @@ START_TEST(an_index_and_its_centroids_are_as_specified) {
     ASSERT_OK(fpi_centroids_save(centroids, scratch_path("centroids"), NULL, &error));
     decode(scratch_path("centroids"), "\211FPICENT", 1);
     ck_assert_uint_eq(section_count, 2);
-    check_label_and_model(9);
+    check_label_and_model(13);
     free(file.bytes);
     fpi_centroids_release(centroids);
     fpi_index_release(index);
@@ -180,20 +203,32 @@ START_TEST(a_record_is_as_specified_even_if_unsearchable) {
     ASSERT_OK(fpi_prints_set_cores(print, &(fpi_core){5, 6, 180, 1}, 1, &error));
     ASSERT_OK(fpi_prints_set_ridge_counts(print, &(fpi_ridge_count){1, 0, 12}, 1, &error));
     ASSERT_OK(fpi_prints_set(print, 0, FPI_ATTRIBUTE_FINGER, 9, &error));
+    ASSERT_OK(fpi_prints_set(print, 0, FPI_ATTRIBUTE_SUBJECT, 1000, &error));
+    ASSERT_OK(fpi_prints_set(print, 0, FPI_ATTRIBUTE_TAGS, 5, &error));
+    ASSERT_OK(fpi_prints_set(print, 0, FPI_ATTRIBUTE_TILT, 258, &error));
+    ASSERT_OK(fpi_prints_set(print, 0, FPI_ATTRIBUTE_MIRRORING, FPI_MIRRORED_POSSIBLY, &error));
+    ASSERT_OK(fpi_prints_set_label(print, 0, "ab", &error));
     fpi_writer *writer = create_writer();
     ASSERT_OK(fpi_writer_add(writer, print, &(uint64_t){42}, &error));
     commit_and_release(writer);
     decode(path, "\211FPINDEX", 1);
     const uint8_t wanted[][8] = {{2, 0, 1, 0, 1, FPI_IMPRESSION_UNKNOWN, 9, 1},
+                                 {0, 0, 2, 1, 180, 2, 2},
+                                 {1},
                                  {2, 1, 0xFE, 0xFF, 0, 0x40, 77, 2},
                                  {3},
                                  {5, 0, 6, 0, 0, 0x80, 0, 1},
-                                 {1, 0, 0, 0, 12}};
-    uint64_t record = section(4, RECORDS, 0);
-    ck_assert_uint_eq(size_of(sections[4]), 8 + sizeof wanted);
+                                 {1, 0, 0, 0, 12, 0, 'a', 'b'},
+                                 {0}};
+    uint64_t roster = section(4, ROSTER, 0), record = section(6, RECORDS, 0);
+    ck_assert_uint_eq(size_of(sections[6]), 8 + sizeof wanted);
     ck_assert_mem_eq(file.bytes + record + 8, wanted, sizeof wanted);
-    ck_assert_uint_eq(get(record, 8), record_checksum(record, 42));
-    ck_assert_uint_eq(get(section(2, SUMMARY, 0) + 4, 4), 1);
+    ck_assert_uint_eq(get(record, 8), record_checksum(record, roster, 1, 0));
+    const uint64_t row[] = {42, 1000, 5, 0,
+                            1 << 9 | 1 << 12 | 1 << 13 | FPI_IMPRESSION_UNKNOWN << 16};
+    ck_assert_mem_eq(file.bytes + roster, row, 35);
+    ck_assert_uint_eq(size_of(sections[5]), 4);
+    ck_assert_uint_eq(get(section(3, SUMMARY, 0) + 4, 4), 1);
     free(file.bytes);
     fpi_prints_release(print);
 }
@@ -201,12 +236,14 @@ END_TEST
 
 /* Changes one field of a one-commit file and mends every checksum, as a faulty writer would. */
 static fpi_status open_and_verify_with(uint64_t at, int width, uint64_t value) {
-    uint64_t summary = get(sections[2], 4) == SUMMARY ? 2 : 3;
-    uint64_t listed_id = section(summary + 1, DIRECTORY, 0);
-    uint64_t record = section(summary + 2, RECORDS, 0);
+    uint64_t run = get(sections[3], 4) == SUMMARY ? 3 : 4;
+    uint64_t summary = section(run, SUMMARY, 0), count = get(summary, 4);
+    uint64_t roster = section(run + 1, ROSTER, 0), record = section(run + 3, RECORDS, 0);
     image sound = read_image(path);
     put(at, width, value);
-    put(record, 8, record_checksum(record, get(listed_id, 8)));
+    put(record, 8, record_checksum(record, roster, count, 0));
+    if (count == 1)
+        put(summary + 40, 8, stir(0, get(record, 8)));
     for (uint64_t i = 0; i < section_count; i++)
         if (at < sections[i] || at >= sections[i] + EXTENT)
             put(sections[i] + 24, 8, extent_checksum(sections[i]));
@@ -225,22 +262,20 @@ static fpi_status open_and_verify_with(uint64_t at, int width, uint64_t value) {
 }
 
 START_TEST(a_newer_file_is_called_newer) {
-    static fpi_backend shortlisting;
-    shortlisting = toy_backend;
     build_index(2);
     decode(path, "\211FPINDEX", 1);
     ASSERT_FAILS(open_and_verify_with(16, 4, 2), FPI_ERROR_VERSION, "format version is 2");
-    ASSERT_FAILS(open_and_verify_with(sections[2], 4, 77), FPI_ERROR_VERSION, "unknown type 77");
+    ASSERT_FAILS(open_and_verify_with(sections[3], 4, 77), FPI_ERROR_VERSION, "unknown type 77");
     free(file.bytes);
 
-    shortlisting.flags = 0;
-    use_backend(&shortlisting, NULL);
+    use_toy_with(0);
+    set_option(FPI_OPTION_SEGMENT_PRINTS, 2);
     path = scratch_path("with verifier");
     build_index(2);
     decode(path, "\211FPINDEX", 1);
     uint64_t label = section(2, PART, 1);
     ck_assert_str_eq((const char *)file.bytes + label, "verifier");
-    section(section_count - 1, DATA, 1);
+    section(section_count - 2, DATA, 1);
     ASSERT_FAILS(open_and_verify_with(label + 64, 4, 1000), FPI_ERROR_VERSION,
                  "version 1000 of verifier");
     free(file.bytes);
@@ -248,11 +283,21 @@ START_TEST(a_newer_file_is_called_newer) {
 END_TEST
 
 START_TEST(nonsense_under_good_checksums_is_damage) {
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
     set_option(FPI_OPTION_SEGMENT_PRINTS, 1);
-    build_index(2);
-    decode(path, "\211FPINDEX", 1);
-    uint64_t table = start_of(32), summary = section(2, SUMMARY, 0);
-    uint64_t record = section(4, RECORDS, 0);
+    fpi_prints *prints = make_prints(0, 2);
+    ASSERT_OK(fpi_prints_set(prints, 0, FPI_ATTRIBUTE_SUBJECT, 3, &error));
+    fpi_writer *writer = create_writer();
+    ASSERT_OK(fpi_writer_add(writer, prints, NULL, &error));
+    commit_and_release(writer);
+    writer = open_writer();
+    ASSERT_OK(fpi_writer_replace(writer, prints, (uint64_t[]){0, 2}, &error));
+    commit_and_release(writer);
+    fpi_prints_release(prints);
+    decode(path, "\211FPINDEX", 2);
+    uint64_t table = start_of(32), summary = section(3, SUMMARY, 0), roster = section(4, ROSTER, 0);
+    uint64_t record = section(6, RECORDS, 0), removals = section(21, REMOVALS, 0);
+    uint64_t state = section(28, STATE, 0);
     const struct {
         uint64_t at;
         int width;
@@ -261,19 +306,25 @@ START_TEST(nonsense_under_good_checksums_is_damage) {
     } faults[] = {
         {32 + 8, 8, UINT64_MAX - 63, "the table"},
         {32 + 16, 8, 8, "the table"},
-        {table + 16, 8, TABLE_HEAD, "the table"},
-        {sections[4] + 8, 8, start_of(sections[4]) + 8, "the table"},
-        {sections[6] + 16, 8, UINT64_MAX, "the table"},
-        {sections[11] + 16, 8, 65, "the table"},
-        {sections[3], 4, RECORDS, "should be a segment's directory"},
-        {sections[2] + 16, 8, 8, "wrong size"},
-        {sections[5] + 16, 8, 16, "segment 0, part toy: the toy sections"},
+        {table + 8, 8, table, "the table"},
+        {sections[6] + 8, 8, start_of(sections[6]) + 8, "the table"},
+        {sections[8] + 16, 8, UINT64_MAX, "the table"},
+        {sections[28] + 16, 8, 65, "the table"},
+        {sections[4], 4, RECORDS, "should be a run's roster"},
+        {sections[3] + 16, 8, 8, "wrong size"},
+        {sections[7] + 16, 8, 16, "run 0, part toy: the toy sections"},
+        {sections[28], 4, DATA, "no state"},
         {summary, 4, 2, "cannot hold 2 prints"},
-        {summary + 8, 8, 1, "disagrees"},
-        {section(3, DIRECTORY, 0) + 8, 8, UINT64_MAX - 7, "print 0 of segment 0"},
-        {record + 16, 2, 20000, "impossible"},
+        {summary + 16, 8, 1, "the summary disagrees"},
+        {roster + 24, 8, UINT64_MAX - 7, "print 0 of run 0"},
+        {roster + 32, 2, 2, "the roster disagrees"},
+        {section(5, SUBJECTS, 0), 4, 1, "the list of subjects"},
+        {record + 32, 2, 20000, "impossible"},
         {record + 15, 1, 1, "impossible"},
-        {section(6, DATA, 0) + 2, 1, 0, "ballast has shifted"},
+        {removals, 8, 64, "fit no run"},
+        {removals + 32, 8, 0, "the tally of removals"},
+        {state + 8, 8, 2, "above the highest"},
+        {section(8, DATA, 0) + 2, 1, 0, "ballast has shifted"},
     };
     ASSERT_OK(open_and_verify_with(summary, 4, 1));
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)

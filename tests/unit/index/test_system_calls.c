@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* d: data, 0 and 1: header slots, S: sync of a file, F: sync of a folder, L: link. */
@@ -63,6 +64,7 @@ int access(const char *name, int mode) {
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 START_TEST(data_is_synced_before_anything_points_to_it) {
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
     build_index(3);
     ck_assert_str_eq(events, "d01SLSF");
     for (size_t lost = 0; lost < FPI_SLOTS; lost++) {
@@ -71,7 +73,7 @@ START_TEST(data_is_synced_before_anything_points_to_it) {
         write_image(path, file.bytes, file.size);
         event_count = 0;
         append_prints(3 + lost, 1);
-        ck_assert_str_eq(events, lost == 0 ? "dS0S1S" : "dS1S0S");
+        ck_assert_str_eq(events, lost == 0 ? "FdS0S1S" : "dS1S0S");
         free(file.bytes);
     }
 }
@@ -87,6 +89,7 @@ static void fail_commit(fpi_writer *writer, uint32_t first, int sync, const char
 }
 
 START_TEST(a_failed_sync_ends_the_writer_and_says_what_is_left) {
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
     fail_commit(create_writer(), 0, 1, "cannot sync");
     ck_assert_int_eq(files_in_scratch(), 0);
     fail_commit(create_writer(), 0, 3, "may not survive a crash");
@@ -112,6 +115,8 @@ static void use_named_siblings(void) {
     ck_assert_int_eq(files_in_scratch(), 2);
     fpi_writer_release(abandoned);
     build_index(3);
+    ASSERT_OK(fpi_compact(context, path, NULL, &error));
+    ck_assert_int_eq(files_in_scratch(), 2); /* the sibling that is in use stays */
     ASSERT_FAILS(fpi_writer_commit(late, &error), FPI_ERROR_EXISTS, path);
     fpi_writer_release(late);
     set_option(FPI_OPTION_REPLACE_FILE, 1);
@@ -126,6 +131,27 @@ START_TEST(without_unnamed_files_a_sibling_serves) {
 }
 END_TEST
 
+static void abandon_sibling(void) {
+    pid_t child = fork();
+    if (child == 0)
+        _exit(create_writer() == NULL);
+    ck_assert_int_eq(waitpid(child, NULL, 0), child);
+}
+
+START_TEST(compaction_deletes_what_killed_writers_of_this_index_left) {
+    mishaps.no_proc = true;
+    const char *own = path;
+    path = scratch_path("another");
+    abandon_sibling();
+    path = own;
+    abandon_sibling();
+    build_index(3);
+    ck_assert_int_eq(files_in_scratch(), 3);
+    ASSERT_OK(fpi_compact(context, path, NULL, &error));
+    ck_assert_int_eq(files_in_scratch(), 2);
+}
+END_TEST
+
 START_TEST(without_hard_links_a_rename_serves) {
     mishaps.no_proc = mishaps.no_hard_links = true;
     use_named_siblings();
@@ -136,5 +162,7 @@ Suite *test_suite(void) {
     return INDEX_SUITE("system calls", data_is_synced_before_anything_points_to_it,
                        a_failed_sync_ends_the_writer_and_says_what_is_left,
                        short_and_interrupted_writes_are_finished,
-                       without_unnamed_files_a_sibling_serves, without_hard_links_a_rename_serves);
+                       without_unnamed_files_a_sibling_serves,
+                       compaction_deletes_what_killed_writers_of_this_index_left,
+                       without_hard_links_a_rename_serves);
 }

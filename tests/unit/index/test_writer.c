@@ -6,13 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static uint64_t segments(void) {
-    fpi_index *index = open_index();
-    uint64_t count = figure(index, FPI_INDEX_SEGMENTS);
-    fpi_index_release(index);
-    return count;
-}
-
 START_TEST(every_layout_gives_the_same_answers) {
     enum { PRINTS = 60, PROBE = 41 };
     static fpi_backend narrow;
@@ -25,7 +18,7 @@ START_TEST(every_layout_gives_the_same_answers) {
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
         set_option(FPI_OPTION_SEGMENT_PRINTS, layouts[i][0]);
         build_index(PRINTS);
-        ck_assert_uint_eq(segments(), layouts[i][1]);
+        ck_assert_uint_eq(file_figure(FPI_INDEX_SEGMENTS), layouts[i][1]);
         assert_holds(PRINTS);
         fpi_index *index = open_index();
         ASSERT_OK(search_for(index, PROBE, &results));
@@ -48,7 +41,7 @@ START_TEST(a_build_keeps_to_a_small_budget) {
     set_ballast("16000");
     build_index(PRINTS);
     assert_holds(PRINTS);
-    ck_assert(segments() >= 2 && segments() <= 5);
+    ck_assert(file_figure(FPI_INDEX_SEGMENTS) >= 2 && file_figure(FPI_INDEX_SEGMENTS) <= 5);
 
     static fpi_minutia minutiae[FPI_MAX_MINUTIAE] = {{.x = 1}, {.y = 1}};
     fpi_prints *heavy = make_prints(0, 0);
@@ -59,7 +52,7 @@ START_TEST(a_build_keeps_to_a_small_budget) {
     for (uint64_t id = 0; id * FPI_MAX_MINUTIAE * sizeof(fpi_point) < BUDGET; id++)
         ASSERT_OK(fpi_writer_add(writer, heavy, &id, &error));
     commit_and_release(writer);
-    ck_assert_uint_ge(segments(), 2);
+    ck_assert_uint_ge(file_figure(FPI_INDEX_SEGMENTS), 2);
     fpi_prints_release(heavy);
 }
 END_TEST

@@ -3,6 +3,7 @@
 #include "backends/settings.h"
 #include "core/buffer.h"
 #include "core/error.h"
+#include "core/gallery.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -132,7 +133,7 @@ static fpi_status search(const fpi_host *host, const void *model, void *query,
             uint64_t chance = (digest ^ toy->digest ^ ((const toy_model *)model)->learnt) % 101;
             fpi_hit hit = {.score = digest == toy->digest ? TOY_COPY_SCORE : (double)chance,
                            .slot = segment->first_slot + i};
-            if (digest != 0)
+            if (digest != 0 && fpi_is_eligible(gallery, hit.slot))
                 FPI_TRY(fpi_buffer_append(host, &toy->hits, &hit, sizeof hit, error));
         }
     }
