@@ -151,7 +151,7 @@ fpi_status fpi_convention_append(fpi_convention *convention, const double *rows,
             .x = fpi_convention_x(convention, rows[FPI_ROW_X]),
             .y = fpi_convention_y(convention, rows[FPI_ROW_Y]),
             .angle = fpi_convention_angle(convention, rows[FPI_ROW_ANGLE]),
-            .quality = has_quality ? (uint8_t)(rows[FPI_ROW_QUALITY] * scale + 0.5) : 0,
+            .quality = has_quality ? (uint8_t)lrint(rows[FPI_ROW_QUALITY] * scale) : 0,
             .type = columns > FPI_ROW_TYPE ? (uint8_t)rows[FPI_ROW_TYPE] : 0,
         };
     }

@@ -119,7 +119,7 @@ static fpi_status set_attribute(fpi_column column, const char *cell, double scal
     uint64_t value;
     FPI_TRY(fpi_column_whole(column, cell, &value, error));
     if (column == FPI_COLUMN_WIDTH || column == FPI_COLUMN_HEIGHT)
-        value = (uint64_t)((double)value * scale + 0.5);
+        value = (uint64_t)lround((double)value * scale);
     return fpi_prints_set(prints, fpi_prints_count(prints) - 1, fpi_column_attribute(column), value,
                           error);
 }

@@ -4,6 +4,7 @@
 #include "formats/text/convention.h"
 #include "formats/text/words.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -75,7 +76,7 @@ static bool scan_minutia(const char **at, double row[FPI_ROW_COLUMNS]) {
     row[FPI_ROW_X] = x;
     row[FPI_ROW_Y] = y;
     row[FPI_ROW_ANGLE] = direction * (360.0 / DIRECTIONS);
-    row[FPI_ROW_QUALITY] = (int)(100 * reliability + 0.5);
+    row[FPI_ROW_QUALITY] = round(100 * reliability);
     row[FPI_ROW_TYPE] = ending ? FPI_MINUTIA_ENDING : FPI_MINUTIA_BIFURCATION;
     return scan_word(at, " rig bif ") && scan_word(at, " app dis ") && scan_number(at, &number);
 }
@@ -150,9 +151,9 @@ static fpi_status read_file(min_file *file, fpi_lines *lines, double scale, fpi_
     FPI_TRY(fpi_convention_append(&convention, file->rows.data, FPI_ROW_COLUMNS, file->count,
                                   prints, error));
     FPI_TRY(fpi_prints_set(prints, number, FPI_ATTRIBUTE_WIDTH,
-                           (uint64_t)(file->width * scale + 0.5), error));
+                           (uint64_t)lround(file->width * scale), error));
     FPI_TRY(fpi_prints_set(prints, number, FPI_ATTRIBUTE_HEIGHT,
-                           (uint64_t)(file->height * scale + 0.5), error));
+                           (uint64_t)lround(file->height * scale), error));
     return set_ridge_counts(file, prints, error);
 }
 

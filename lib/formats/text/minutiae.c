@@ -168,12 +168,12 @@ static fpi_status take_row(const fpi_host *host, fpi_minutiae_table *state, fpi_
 }
 
 /*
- * MINDTCT without -m1 leaves marks that no other writer shares: rows sorted from the left
- * and then from the top, and 32 directions, of which some pass 179.
+ * MINDTCT has 32 directions, which pass 179 only without -m1. It sorts from the left and then from
+ * the top, so two minutiae with one x show that no later program has moved the origin.
  */
 static bool is_native_mindtct(const fpi_minutiae_table *state) {
     const double step = 360.0 / MINDTCT_DIRECTIONS, *row = state->rows.data;
-    bool beyond_m1 = false;
+    bool beyond_m1 = false, shows_origin = false;
     for (size_t i = 0; i < minutia_count(state); i++, row += FPI_ROW_COLUMNS) {
         const double *before = i ? row - FPI_ROW_COLUMNS : row, angle = row[FPI_ROW_ANGLE];
         if (angle < 0 || angle >= 360 || fabs(angle - step * round(angle / step)) >= 1 ||
@@ -181,8 +181,9 @@ static bool is_native_mindtct(const fpi_minutiae_table *state) {
             (row[FPI_ROW_X] == before[FPI_ROW_X] && row[FPI_ROW_Y] > before[FPI_ROW_Y]))
             return false;
         beyond_m1 |= angle >= 180;
+        shows_origin |= row[FPI_ROW_X] == before[FPI_ROW_X] && row[FPI_ROW_Y] < before[FPI_ROW_Y];
     }
-    return beyond_m1;
+    return beyond_m1 && shows_origin;
 }
 
 static fpi_status ask_for_convention(const fpi_layout *layout, fpi_error *error) {

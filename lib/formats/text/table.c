@@ -51,7 +51,9 @@ static fpi_status read_header(const fpi_table *table, char separator, fpi_layout
             found.places[column] = (uint16_t)i;
         }
     }
-    if (!table->kind->suffice(found.columns))
+    /* A row with a cell such as "Image" must not take the header's place. */
+    if (!table->kind->suffice(found.columns) ||
+        __builtin_popcount(found.columns) < __builtin_popcount(table->layout.columns))
         return FPI_OK;
     if (second)
         return fpi_fail(error, FPI_ERROR_FORMAT,
@@ -77,8 +79,9 @@ static fpi_status try_header(fpi_table *table, const char *separators, bool *fou
         fpi_layout layout = {0};
         FPI_TRY(split(table, remark ? strchr(line, '#') + 1 : line, *separators, NULL, error));
         FPI_TRY(read_header(table, *separators, &layout, error));
-        bool prose = layout.separator == FPI_BLANKS && layout.unknown_count &&
-                     (remark || 2 * layout.unknown_count > layout.width);
+        bool prose =
+            layout.separator == FPI_BLANKS && layout.unknown_count &&
+            (remark || __builtin_popcount(layout.columns) < (layout.unknown_count > 1 ? 3 : 2));
         if (!prose && layout.width > best.width)
             best = layout;
     }

@@ -67,6 +67,9 @@ START_TEST(its_files_are_the_inputs) {
     }
     ASSERT_ATTRIBUTE(prints, 1, FINGER, 2);
 
+    ASSERT_OK(read_with("File list\nof today\nfile,label\nprints/one.xyt,Image\n", 0, ISO, prints));
+    ck_assert_str_eq(fpi_prints_label(prints, 0), "Image");
+
     const char *folder = scratch_path("prints");
     const char *inside =
         write_text("prints/list.csv", "file,tags,id,subject\none.xyt,1,2,3\npair.csv,2\n");
@@ -178,8 +181,7 @@ START_TEST(mates_read_alike_however_they_were_saved) {
         "# query id\n0 10\n#a remark\n2 12\n",
         ",query,id\n0,'0','10'\n1,2,12.00\n",
         "query | id\n0 | 10\nid | query\n12 | 2\n",
-        "\xef\xbb\xbf"
-        "0, 10\n2, 12\n",
+        "\ufeff0, 10\n2, 12\n",
         "0,10\n2,12\n",
         "0E+00 1.0e1\n2.000000000000000000e+00 1.200000000000000000e+01\n",
         "Mates of the trial\n0\t10\n2\t12\n",

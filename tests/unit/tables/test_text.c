@@ -42,7 +42,7 @@ START_TEST(only_mindtcts_own_marks_settle_the_convention) {
     static const char *const unsettled[] = {
         "10 90 169\n10 20 11\n30 40 90\n",  "10 90 236\n10 20 17\n30 40 349\n",
         "10 20 236\n10 90 11\n30 40 349\n", "30 90 236\n10 20 11\n30 40 349\n",
-        "x y t\n10 90 236\n10 20 11\n",
+        "10 90 236\n20 20 11\n30 40 349\n", "x y t\n10 90 236\n10 20 11\n",
     };
     for (size_t i = 0; i < FPI_LENGTH(unsettled); i++)
         ASSERT_FAILS(read_text(unsettled[i], (reading){.skip_bad = true}, prints),
@@ -111,8 +111,8 @@ START_TEST(other_habits_read_alike_too) {
         "# columns: x y angle\n15 20 330\n",
         "Plot of x and y and angle\nAngle (deg);Y;note;X (px)\n330;20;\"a;\n\"\"b\";15\n",
         ",x,y,theta,quality,type\n0,15.0,20.0,330.0,NaN,NA\n",
-        "x,y,angle,region,width\n15,20,\xe2\x88\x92"
-        "30,upper,1.5\n",
+        "x,y,angle,region,width\n15,20,\u221230,upper,1.5\n",
+        "n a b c x y angle\n1 2 3 4 15 20 330\n",
         "x,y,angle,dpi\n30,40,330,1000\n",
         "x,y,angle,convention\n15,20,165,nbis-m1\n",
         "x;y;angle\n15,000;20,000;330,000\n\x1a",
