@@ -1,163 +1,84 @@
 #include "arguments.h"
 
-#include <ctype.h>
-#include <errno.h>
+#include "values.h"
+
 #include <getopt.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-const struct option_spec OPTIONS[] = {
-    {'b', "backend", "NAME", "triplet-hash (the default) or mcc-cluster"},
-    {'p', "profile", "NAME", "default, or paper for the method as published"},
-    {'s', "set", "NAME=VALUE", "one of the backend's settings; may be repeated"},
-    {'c', "centroids", "FILE", "use what `fpindex train` saved, in place of training"},
-    {'i', "first-id", "N", "the id of the first print (default 0)"},
-    {'m', "memory", "SIZE", "working memory, such as 512M or 8G (default 3G)"},
-    {'F', "force", NULL, "replace the file if it exists"},
-    {'M', "mates", "FILE", "a table with the columns query and id (required)"},
-    {'k', "top", "K", "candidates for each query (default 20)"},
-    {'K', "top", "K", "ranks to measure (default 100; all for a paper profile)"},
-    {'l', "latent", NULL, "treat every query as a latent"},
-    {'r', "rotation", "DEGREES", "allow this much rotation either way (default 180)"},
-    {'e', "effort", "LEVEL", "fast, balanced (the default), thorough or exhaustive"},
-    {'t', "threads", "N", "threads to use (default: one for each core)"},
-    {'f', "format", "FORMAT", "table (the default), tsv or json"},
-    {'h', "help", NULL, "show this help"},
-    {0},
+enum { FIRST_KEY = 256, MOST_THREADS = 1024 };
+
+/* What a first pass finds: the library's options need a context, which needs its thread count. */
+struct survey {
+    struct option listed[MOST_OPTIONS];
+    bool seen[MOST_OPTIONS];
+    char letters[8];
+    uint64_t threads;
 };
 
-enum { OPTION_ROOM = sizeof OPTIONS / sizeof *OPTIONS, MOST_THREADS = 1024 };
-
-const char *parse_digits(const char *text, uint64_t *value) {
-    if (!isdigit((unsigned char)*text))
-        return NULL;
-    char *rest;
-    errno = 0;
-    *value = strtoull(text, &rest, 10);
-    return errno ? NULL : rest;
+static bool is_named(const struct option_spec *spec, const char *name) {
+    return strcmp(spec->name, name) == 0;
 }
 
-static bool parse_number(struct job *job, const char *name, uint64_t least, uint64_t most,
-                         uint64_t *value) {
-    const char *rest = parse_digits(optarg, value);
-    return (rest && !*rest && *value >= least && *value <= most) ||
-           fail(job, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"", name,
-                least, most, optarg);
-}
-
-static bool parse_memory(struct job *job) {
-    static const char units[] = "KMGT";
-    char *rest;
-    double bytes = strtod(optarg, &rest);
-    const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
-    if (unit) {
-        bytes *= (double)(UINT64_C(1024) << (10 * (unit - units)));
-        rest += 1 + (rest[1] == 'i');
+static void list_options(const struct command *command, struct survey *survey) {
+    struct option *listed = survey->listed;
+    for (const struct option_spec *spec = OPTIONS; spec->help; spec++) {
+        if (!(spec->commands & command->bit))
+            continue;
+        *listed++ = (struct option){spec->name, spec->value ? required_argument : no_argument, NULL,
+                                    FIRST_KEY + (int)(spec - OPTIONS)};
+        if (is_named(spec, "threads"))
+            survey->threads = 0;
+        if (is_named(spec, "output"))
+            strcpy(survey->letters, ":ho:");
     }
-    rest += toupper((unsigned char)*rest) == 'B';
-    if (*rest || !(bytes >= 0x1p24 && bytes < 0x1p62))
-        return fail(job, "--memory takes a size of 16M or more, such as 512M or 8G, not \"%s\"",
-                    optarg);
-    job->memory = (uint64_t)bytes;
+}
+
+static const struct option_spec *spec_of(const struct survey *survey, int key) {
+    for (const struct option *listed = survey->listed; key < FIRST_KEY; listed++)
+        if (strcmp(listed->name, key == 'h' ? "help" : "output") == 0)
+            key = listed->val;
+    return &OPTIONS[key - FIRST_KEY];
+}
+
+static bool refuse_word(struct job *job, int key, const char *word) {
+    if (key == ':')
+        return fail(job, "%s needs a value", word);
+    if (optopt >= FIRST_KEY)
+        return fail(job, "--%s takes no value", OPTIONS[optopt - FIRST_KEY].name);
+    if (optopt)
+        return fail(job, "%s has no option -%c", job->command->name, optopt);
+    return fail(job, "%s has no option %s", job->command->name, word);
+}
+
+static bool survey_options(struct job *job, int count, char **words, struct survey *survey,
+                           bool *wants_help) {
+    for (int key; (key = getopt_long(count, words, survey->letters, survey->listed, NULL)) != -1;) {
+        if (key == ':' || key == '?')
+            return refuse_word(job, key, words[optind - 1]);
+        const struct option_spec *spec = spec_of(survey, key);
+        if (survey->seen[spec - OPTIONS] && spec->value && !(spec->traits & REPEATS))
+            return fail(job, "--%s is given twice", spec->name);
+        survey->seen[spec - OPTIONS] = true;
+        if (is_named(spec, "threads") &&
+            !parse_number(&(struct argument){job, spec, optarg}, 0, MOST_THREADS, &survey->threads))
+            return false;
+        *wants_help = is_named(spec, "help");
+        if (*wants_help)
+            break;
+    }
     return true;
 }
 
-/* `choices` has ", " between its words. */
-static bool parse_choice(struct job *job, const char *name, const char *choices, uint64_t *value) {
-    *value = 0;
-    for (const char *word = choices; *word; ++*value) {
-        size_t length = strcspn(word, ",");
-        if (strlen(optarg) == length && strncasecmp(optarg, word, length) == 0)
-            return true;
-        word += length + strspn(word + length, ", ");
-    }
-    return fail(job, "--%s takes one of %s, not \"%s\"", name, choices, optarg);
-}
-
-static bool set_number(struct job *job, uint32_t key, uint64_t value) {
-    return fpi_options_set(job->options, key, (int64_t)value, &job->error) == FPI_OK;
-}
-
-static bool set_text(struct job *job, uint32_t key) {
-    return fpi_options_set_text(job->options, key, optarg, &job->error) == FPI_OK;
-}
-
-static bool set_setting(struct job *job) {
-    const char *equals = strchr(optarg, '=');
-    if (!equals)
-        return fail(job, "--set takes NAME=VALUE, not \"%s\"", optarg);
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)(equals - optarg), optarg);
-    return fpi_options_set_setting(job->options, name, equals + 1, &job->error) == FPI_OK;
-}
-
-static bool apply_option(struct job *job, int key) {
-    uint64_t value;
-    switch (key) {
-    case 'b':
-        return set_text(job, FPI_OPTION_BACKEND);
-    case 'p':
-        return set_text(job, FPI_OPTION_PROFILE);
-    case 's':
-        return set_setting(job);
-    case 'c':
-        job->centroids_path = optarg;
-        return true;
-    case 'i':
-        return parse_number(job, "first-id", 0, UINT64_MAX, &job->first_id);
-    case 'm':
-        return parse_memory(job) && set_number(job, FPI_OPTION_MEMORY_BUDGET, job->memory);
-    case 'F':
-        job->force = true;
-        return set_number(job, FPI_OPTION_REPLACE_FILE, 1);
-    case 'M':
-        job->mates_path = optarg;
-        return true;
-    case 'k':
-    case 'K':
-        return parse_number(job, "top", 1, UINT32_MAX, &job->top);
-    case 'l':
-        return set_number(job, FPI_OPTION_LATENT, 1);
-    case 'r':
-        return parse_number(job, "rotation", 0, 180, &value) &&
-               set_number(job, FPI_OPTION_ROTATION, value);
-    case 'e':
-        return parse_choice(job, "effort", "fast, balanced, thorough, exhaustive", &value) &&
-               set_number(job, FPI_OPTION_EFFORT, value);
-    case 'f':
-        if (!parse_choice(job, "format", "table, tsv, json", &value))
+static bool apply_options(struct job *job, int count, char **words, const struct survey *survey) {
+    optind = 0;
+    for (int key; (key = getopt_long(count, words, survey->letters, survey->listed, NULL)) != -1;) {
+        const struct option_spec *spec = spec_of(survey, key);
+        if (spec->apply && !spec->apply(&(struct argument){job, spec, optarg}))
             return false;
-        job->format = (output_format)value;
-        return true;
-    default:
-        return true;
-    }
-}
-
-static void list_options(const struct command *command, struct option listed[OPTION_ROOM]) {
-    for (const struct option_spec *spec = OPTIONS; spec->key; spec++)
-        if (strchr(command->options, spec->key))
-            *listed++ = (struct option){spec->name, spec->value ? required_argument : no_argument,
-                                        NULL, spec->key};
-    *listed = (struct option){0};
-}
-
-/* A first pass: the library's options need a context, and the context needs its thread count. */
-static bool survey_options(struct job *job, int count, char **words, const struct option *listed,
-                           uint64_t *threads, bool *wants_help) {
-    for (int key; !*wants_help && (key = getopt_long(count, words, ":h", listed, NULL)) != -1;) {
-        const char *word = words[optind - 1];
-        if (key == ':')
-            return fail(job, "%s needs a value", word);
-        if (key == '?' && strncmp(word, "--", 2) != 0)
-            return fail(job, "%s has no option -%c", job->command->name, optopt);
-        if (key == '?')
-            return fail(job, "%s has no option %s", job->command->name, word);
-        if (key == 't' && !parse_number(job, "threads", 0, MOST_THREADS, threads))
-            return false;
-        *wants_help = key == 'h';
+        if (spec->traits & SHAPES_RESULTS)
+            job->options_checksum +=
+                checksum(checksum(0, spec->name, strlen(spec->name)), optarg, strlen(optarg));
     }
     return true;
 }
@@ -170,30 +91,46 @@ static bool take_operands(struct job *job, size_t count, char **words) {
         job->target = *words++;
         count--;
     }
-    if (command->inputs && count == 0)
-        return fail(job, "%s is missing", command->inputs);
-    if (!command->inputs && count > 0)
-        return fail(job, "%s takes one %s, but \"%s\" follows it", command->name, command->target,
-                    *words);
-    job->inputs = words;
-    job->input_count = count;
-    return job->mates_path || !strchr(command->options, 'M') || fail(job, "--mates is missing");
+    const char *inputs = command->inputs;
+    if (inputs && *inputs != '[' && count == 0 && !job->manifest && !job->files_from)
+        return fail(job, "%.*s is missing", (int)strcspn(inputs, "."), inputs);
+    size_t most = !inputs ? 0 : strchr(inputs, '.') ? count : 1;
+    if (count > most)
+        return fail(job, "%s takes one %s, but \"%s\" follows it", command->name,
+                    inputs ? inputs : command->target, words[most]);
+    while (count--)
+        job->inputs.items[job->inputs.count++] = *words++;
+    return true;
+}
+
+static bool check_required(struct job *job, const struct survey *survey) {
+    for (const struct option_spec *spec = OPTIONS; spec->help; spec++)
+        if (spec->commands & job->command->bit && spec->traits & REQUIRED &&
+            !survey->seen[spec - OPTIONS])
+            return fail(job, "--%s is missing", spec->name);
+    return true;
+}
+
+static bool create_handles(struct job *job, int count, uint64_t threads) {
+    job->inputs.items = calloc((size_t)count, sizeof *job->inputs.items);
+    job->shards.items = calloc((size_t)count, sizeof *job->shards.items);
+    if (!job->inputs.items || !job->shards.items)
+        set_failure(job, "out of memory");
+    else if (fpi_context_create(NULL, (uint32_t)threads, &job->context, &job->error) == FPI_OK &&
+             fpi_options_create(job->context, &job->options, &job->error) == FPI_OK &&
+             fpi_cancellation_create(job->context, &job->cancellation, &job->error) == FPI_OK)
+        return true;
+    job->status = EXIT_FAILURE;
+    return false;
 }
 
 bool parse_arguments(struct job *job, int count, char **words, bool *wants_help) {
-    struct option listed[OPTION_ROOM];
-    list_options(job->command, listed);
-    uint64_t threads = strchr(job->command->options, 't') ? 0 : 1;
-    if (!survey_options(job, count, words, listed, &threads, wants_help))
+    struct survey survey = {.letters = ":h", .threads = 1};
+    list_options(job->command, &survey);
+    if (!survey_options(job, count, words, &survey, wants_help))
         return false;
-    if (*wants_help)
-        return true;
-    if (fpi_context_create(NULL, (uint32_t)threads, &job->context, &job->error) ||
-        fpi_options_create(job->context, &job->options, &job->error))
-        return false;
-    optind = 0;
-    for (int key; (key = getopt_long(count, words, ":h", listed, NULL)) != -1;)
-        if (!apply_option(job, key))
-            return false;
-    return take_operands(job, (size_t)(count - optind), words + optind);
+    return *wants_help || (create_handles(job, count, survey.threads) &&
+                           apply_options(job, count, words, &survey) &&
+                           take_operands(job, (size_t)(count - optind), words + optind) &&
+                           check_required(job, &survey));
 }

@@ -1,156 +1,182 @@
-/* The measures of the indexing literature: hit rate by rank, and error against penetration. */
+/* Where each search's mate and its best stranger end up. */
+#include "commands.h"
+#include "curves.h"
+#include "gallery.h"
 #include "mates.h"
-#include "search.h"
+#include "searching.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const uint64_t RANKS[] = {1, 2, 5, 10, 20, 50, 100};
-/* In hundredths of a percent. */
-static const uint64_t PENETRATIONS[] = {1,   2,   5,    10,   20,   50,   100,
-                                        200, 500, 1000, 2000, 3000, 5000, 10000};
-
-enum { USUAL_DEPTH = 100, WHOLE_GALLERY = 10000 };
-static const uint64_t MISSED = UINT64_MAX;
+enum { USUAL_DEPTH = 100 };
 
 struct evaluation {
     struct mates mates;
-    size_t next_pair;
     uint64_t prints;
-    uint64_t depth;  /* the ranks that are measured */
-    uint64_t *ranks; /* one for each query that has a mate */
-    size_t mated;
+    struct numbers subjects; /* of the gallery, while they are counted */
+    struct outcomes outcomes;
+    struct numbers non_mate_rates; /* of the best non-mate, for each search that has a mate */
+    uint64_t stage_sums[STAGE_COUNT];
     struct searching searching;
 };
 
+struct verdicts {
+    const struct mates *mates;
+    const struct answer *answer;
+    bool by_subject;
+};
+
+static bool has_mate(const struct mates *mates, const struct answer *answer) {
+    for (size_t i = 0; i < answer->query_count; i++)
+        if (first_mate(mates, answer->queries[i]) < first_mate(mates, answer->queries[i] + 1))
+            return true;
+    return false;
+}
+
+/* A subject is a mate if it owns a mate of any of the search's prints. */
+static bool is_mate(const struct verdicts *verdicts, size_t place) {
+    const struct mates *mates = verdicts->mates;
+    const struct answer *answer = verdicts->answer;
+    uint64_t id = fpi_results_ids(answer->results)[place];
+    uint64_t subject = fpi_results_subjects(answer->results)[place];
+    bool owns = verdicts->by_subject && subject != (uint64_t)FPI_SUBJECT_NONE;
+    for (size_t i = 0; i < answer->query_count; i++)
+        for (size_t pair = first_mate(mates, answer->queries[i]);
+             pair < mates->count && mates->pairs[pair].query == answer->queries[i]; pair++)
+            if (mates->pairs[pair].id == id || (owns && mates->subjects[pair] == subject))
+                return true;
+    return false;
+}
+
 /* The rank of the best mate, behind every stranger that scores as much. */
-static uint64_t rank_of_mate(const struct evaluation *evaluation, uint64_t query,
-                             const fpi_results *results) {
-    size_t count = fpi_results_count(results), best = 0;
-    const uint64_t *ids = fpi_results_ids(results);
-    const double *scores = fpi_results_scores(results);
-    while (best < count && !is_mate(&evaluation->mates, query, ids[best]))
+static uint64_t rank_of_mate(const struct outcomes *outcomes, const struct verdicts *verdicts) {
+    size_t count = fpi_results_count(verdicts->answer->results), best = 0;
+    const double *scores = fpi_results_scores(verdicts->answer->results);
+    while (best < count && !is_mate(verdicts, best))
         best++;
     if (best == count)
         return MISSED;
     uint64_t rank = best + 1;
     size_t next = best + 1;
     for (; next < count && scores[next] == scores[best]; next++)
-        rank += !is_mate(&evaluation->mates, query, ids[next]);
-    bool tie_may_go_on = next == count && count > evaluation->depth && count < evaluation->prints;
+        rank += !is_mate(verdicts, next);
+    bool tie_may_go_on = next == count && count > outcomes->depth && count < outcomes->gallery;
     return tie_may_go_on ? MISSED : rank;
 }
 
-static void take_results(void *state, uint64_t query, const fpi_results *results) {
+/* The lowest rate among the measured candidates that are, or are not, mates. */
+static uint64_t best_rate(const struct outcomes *outcomes, const struct verdicts *verdicts,
+                          bool of_mates) {
+    const fpi_results *results = verdicts->answer->results;
+    uint64_t best = MISSED, depth = outcomes->depth + !of_mates;
+    for (size_t place = 0; place < fpi_results_count(results) && place < depth; place++) {
+        uint64_t key = rate_key(fpi_results_rates(results)[place]);
+        if (key < best && is_mate(verdicts, place) == of_mates)
+            best = key;
+    }
+    return best;
+}
+
+static bool take_answer(struct job *job, const struct answer *answer, void *state) {
     struct evaluation *evaluation = state;
-    const struct mates *mates = &evaluation->mates;
-    size_t first_pair = evaluation->next_pair;
-    while (evaluation->next_pair < mates->count &&
-           mates->pairs[evaluation->next_pair].query == query)
-        evaluation->next_pair++;
-    if (evaluation->next_pair > first_pair)
-        evaluation->ranks[evaluation->mated++] = rank_of_mate(evaluation, query, results);
+    struct outcomes *outcomes = &evaluation->outcomes;
+    const struct verdicts verdicts = {&evaluation->mates, answer, ranks_subjects(job)};
+    bool mated = has_mate(&evaluation->mates, answer), ran = answer->results != NULL;
+    for (int i = 0; ran && i < STAGE_COUNT; i++)
+        evaluation->stage_sums[i] += fpi_results_statistic(answer->results, STAGES[i].key);
+    if (ran && !job->shortlist &&
+        !numbers_append(job, mated ? &evaluation->non_mate_rates : &outcomes->stranger_rates,
+                        best_rate(outcomes, &verdicts, false)))
+        return false;
+    return !mated || (numbers_append(job, &outcomes->ranks,
+                                     ran ? rank_of_mate(outcomes, &verdicts) : MISSED) &&
+                      numbers_append(job, &outcomes->mate_rates,
+                                     ran ? best_rate(outcomes, &verdicts, true) : MISSED));
 }
 
-static double hit_rate(const struct evaluation *evaluation, uint64_t candidates) {
-    size_t hits = 0;
-    for (size_t i = 0; i < evaluation->mated; i++)
-        hits += evaluation->ranks[i] <= candidates;
-    return 100.0 * (double)hits / (double)evaluation->mated;
-}
-
-static void report_hit_rates(const struct evaluation *evaluation, struct facts *facts) {
-    if (facts->format == FORMAT_TABLE)
-        puts("\n       rank  hit rate");
-    for (size_t i = 0; i < sizeof RANKS / sizeof *RANKS && RANKS[i] <= evaluation->depth; i++) {
-        char name[32];
-        snprintf(name, sizeof name, "hit_rate_%" PRIu64, RANKS[i]);
-        if (facts->format == FORMAT_TABLE)
-            printf("%11" PRIu64 "  %7.2f%%\n", RANKS[i], hit_rate(evaluation, RANKS[i]));
-        else
-            fact(facts, name, CELL_NUMBER, "%.2f", hit_rate(evaluation, RANKS[i]));
-    }
-}
-
-static void report_error(const struct evaluation *evaluation, uint64_t penetration,
-                         struct facts *facts) {
-    uint64_t candidates = evaluation->prints * penetration / WHOLE_GALLERY;
-    double percent = (double)penetration / 100;
-    bool beyond = candidates > evaluation->depth;
-    char name[32], error[16] = "";
-    snprintf(name, sizeof name, "error_%g", percent);
-    if (candidates > 0 && !beyond)
-        snprintf(error, sizeof error, "%.2f", 100 - hit_rate(evaluation, candidates));
-    if (facts->format != FORMAT_TABLE) {
-        fact(facts, name, CELL_NUMBER, "%s", error);
-        return;
-    }
-    printf("%10g%%  %10" PRIu64 "  ", percent, candidates);
-    if (*error)
-        printf("%6s%%\n", error);
-    else if (beyond)
-        printf("not measured: beyond --top %" PRIu64 "\n", evaluation->depth);
-    else
-        puts("not measured: less than one print");
-}
-
-static void report(const struct job *job, const struct evaluation *evaluation) {
+static void report(const struct job *job, struct evaluation *evaluation) {
     const struct searching *searching = &evaluation->searching;
-    uint64_t searched = searching->queries - job->unsearchable;
+    struct outcomes outcomes = evaluation->outcomes;
+    bool all_mated = outcomes.stranger_rates.count == 0;
+    if (all_mated)
+        outcomes.stranger_rates = evaluation->non_mate_rates;
+    uint64_t searched = searching->searches - searching->unsearched;
+    double share = searched ? 1 / (double)searched : 0;
     struct facts facts = {.format = job->format};
     fact(&facts, "backend", CELL_TEXT, "%s", fpi_centroids_backend(job->centroids));
     fact(&facts, "profile", CELL_TEXT, "%s", fpi_centroids_profile(job->centroids));
     fact(&facts, "prints", CELL_NUMBER, "%" PRIu64, evaluation->prints);
-    fact(&facts, "queries", CELL_NUMBER, "%" PRIu64, searching->queries);
-    fact(&facts, "mated_queries", CELL_NUMBER, "%zu", evaluation->mated);
-    fact(&facts, "unsearchable", CELL_NUMBER, "%" PRIu64, job->unsearchable);
-    fact(&facts, "top", CELL_NUMBER, "%" PRIu64, evaluation->depth);
+    if (ranks_subjects(job))
+        fact(&facts, "subjects", CELL_NUMBER, "%" PRIu64, outcomes.gallery);
+    fact(&facts, "queries", CELL_NUMBER, "%" PRIu64, searching->searches);
+    fact(&facts, "mated_queries", CELL_NUMBER, "%zu", outcomes.ranks.count);
+    fact(&facts, "unsearchable", CELL_NUMBER, "%" PRIu64, searching->unsearched);
+    fact(&facts, "nonmated_searches", CELL_NUMBER, "%zu", outcomes.stranger_rates.count);
+    fact(&facts, "fpir_from", CELL_TEXT, all_mated ? "best non-mates" : "queries without a mate");
+    fact(&facts, "top", CELL_NUMBER, "%" PRIu64, outcomes.depth);
     fact(&facts, "simd", CELL_TEXT, "%s", fpi_context_simd(job->context));
     fact(&facts, "threads", CELL_NUMBER, "%" PRIu32, fpi_context_threads(job->context));
-    fact(&facts, "ms_per_query", CELL_NUMBER, "%.3f",
-         searched ? 1000 * searching->seconds / (double)searched : 0);
-    report_hit_rates(evaluation, &facts);
-    if (facts.format == FORMAT_TABLE)
-        puts("\npenetration  candidates    error");
-    for (size_t i = 0; i < sizeof PENETRATIONS / sizeof *PENETRATIONS; i++)
-        report_error(evaluation, PENETRATIONS[i], &facts);
+    fact(&facts, "ms_per_query", CELL_NUMBER, "%.3f", 1000 * searching->seconds * share);
+    for (int i = 0; job->statistics && i < STAGE_COUNT; i++)
+        fact(&facts, STAGES[i].name, CELL_NUMBER, "%.1f",
+             (double)evaluation->stage_sums[i] * share);
+    report_curves(&outcomes, &facts);
     facts_end(&facts);
 }
 
-static bool prepare(struct job *job, struct evaluation *evaluation) {
-    if (!open_index(job) || !read_mates(job, &evaluation->mates) ||
-        fpi_index_get(job->index, FPI_INDEX_PRINTS, &evaluation->prints, &job->error))
-        return false;
-    bool paper = strcmp(fpi_centroids_profile(job->centroids), "paper") == 0;
-    uint64_t usual = paper && evaluation->prints > USUAL_DEPTH ? evaluation->prints : USUAL_DEPTH;
-    evaluation->depth = job->top ? job->top : usual;
-    evaluation->searching = (struct searching){
-        /* One more shows whether the last of them is tied. */
-        .top = evaluation->depth + (evaluation->depth < evaluation->prints),
-        .take = take_results,
-        .state = evaluation,
-    };
-    evaluation->ranks = calloc(evaluation->mates.count, sizeof *evaluation->ranks);
-    return evaluation->ranks || fail(job, "out of memory");
+static bool note_subjects(struct job *job, const fpi_prints *prints, void *state) {
+    struct evaluation *evaluation = state;
+    for (size_t i = 0; i < fpi_prints_count(prints); i++) {
+        uint64_t subject = fpi_prints_get(prints, i, FPI_ATTRIBUTE_SUBJECT);
+        if (subject == (uint64_t)FPI_SUBJECT_NONE)
+            evaluation->outcomes.gallery++;
+        else if (!numbers_append(job, &evaluation->subjects, subject))
+            return false;
+    }
+    return true;
 }
 
-static bool check_all_mates_used(struct job *job, const struct evaluation *evaluation) {
-    if (evaluation->next_pair == evaluation->mates.count)
-        return true;
-    const struct mate *stray = &evaluation->mates.pairs[evaluation->next_pair];
-    return fail(job, "%s: line %zu: there is no query %" PRIu64 "; they run from 0 to %" PRIu64,
-                job->mates_path, stray->line, stray->query, evaluation->searching.queries - 1);
+static bool measure_gallery(struct job *job, struct evaluation *evaluation) {
+    if (fpi_index_count(job->index, job->options, &evaluation->prints, &job->error) ||
+        (ranks_subjects(job) && !walk_gallery(job, "counting", note_subjects, evaluation)))
+        return false;
+    numbers_make_set(&evaluation->subjects);
+    evaluation->outcomes.gallery +=
+        ranks_subjects(job) ? evaluation->subjects.count : evaluation->prints;
+    return true;
+}
+
+static bool prepare(struct job *job, struct evaluation *evaluation) {
+    if (!prepare_search(job) || !read_mates(job, &evaluation->mates) ||
+        !measure_gallery(job, evaluation))
+        return false;
+    struct outcomes *outcomes = &evaluation->outcomes;
+    bool paper = strcmp(fpi_centroids_profile(job->centroids), "paper") == 0;
+    uint64_t usual = paper && outcomes->gallery > USUAL_DEPTH ? outcomes->gallery : USUAL_DEPTH;
+    outcomes->depth = job->top ? job->top : usual;
+    outcomes->threshold = job->threshold;
+    evaluation->searching = (struct searching){
+        /* One more shows whether the last of them is tied. */
+        .top = outcomes->depth + (outcomes->depth < outcomes->gallery),
+        .take = take_answer,
+        .state = evaluation,
+    };
+    return true;
 }
 
 bool run_eval(struct job *job) {
     struct evaluation evaluation = {0};
     bool done = prepare(job, &evaluation) && search_inputs(job, &evaluation.searching) &&
-                check_all_mates_used(job, &evaluation);
+                check_queries_exist(job, &evaluation.mates, evaluation.searching.prints);
     if (done)
         report(job, &evaluation);
     free(evaluation.mates.pairs);
-    free(evaluation.ranks);
+    free(evaluation.mates.subjects);
+    free(evaluation.subjects.items);
+    free(evaluation.non_mate_rates.items);
+    free(evaluation.outcomes.ranks.items);
+    free(evaluation.outcomes.mate_rates.items);
+    free(evaluation.outcomes.stranger_rates.items);
     return done;
 }

@@ -1,40 +1,24 @@
 #include "inputs.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
+#include "values.h"
 
-struct walk {
-    struct job *job;
-    const char *stage;
-    batch_consumer consume;
-    void *state;
-    uint64_t total_bytes; /* 0 if unknown */
-    uint64_t finished_bytes;
-    struct batch batch;
-};
+#include <inttypes.h>
+#include <string.h>
 
 const char *input_path(const char *operand) {
     return strcmp(operand, "-") == 0 ? "/dev/stdin" : operand;
 }
 
-/* Also finds a mistyped last path before hours are spent on the first. */
-static bool measure_inputs(struct job *job, uint64_t *total_bytes) {
-    bool known = true;
-    uint64_t sum = 0;
-    for (size_t i = 0; i < job->input_count; i++) {
-        struct stat status;
-        if (stat(input_path(job->inputs[i]), &status) != 0)
-            return fail(job, "%s: cannot open: %s", job->inputs[i], strerror(errno));
-        if (S_ISDIR(status.st_mode))
-            return fail(job, "%s is a directory; name the template files in it", job->inputs[i]);
-        known &= S_ISREG(status.st_mode);
-        sum += (uint64_t)status.st_size;
-    }
-    *total_bytes = known ? sum : 0;
-    return true;
+bool has_inputs(const struct job *job) {
+    return job->inputs.count > 0 || job->manifest;
+}
+
+size_t next_batch_size(size_t size, double seconds) {
+    size = seconds < 0.1   ? size * 8
+           : seconds < 0.6 ? size * 2
+           : seconds < 3   ? size
+                           : (size + 1) / 2;
+    return size < LARGEST_BATCH ? size : LARGEST_BATCH;
 }
 
 void show_batch(struct job *job, const struct batch *batch, const char *stage) {
@@ -44,76 +28,106 @@ void show_batch(struct job *job, const struct batch *batch, const char *stage) {
         progress_count(&job->progress, stage, batch->first);
 }
 
-static bool hand_over(struct walk *walk, uint64_t bytes) {
-    struct batch *batch = &walk->batch;
-    batch->fraction = walk->total_bytes ? (double)bytes / (double)walk->total_bytes : -1;
-    if (!walk->consume(walk->job, batch, walk->state))
-        return false;
-    batch->first += fpi_prints_count(batch->prints);
-    fpi_prints_clear(batch->prints);
-    show_batch(walk->job, &walk->batch, walk->stage);
-    return true;
-}
-
-/* A batch may span files, since many galleries keep one print in each. */
-static bool drain(struct walk *walk, fpi_reader *reader, const char *path) {
-    struct batch *batch = &walk->batch;
-    for (;;) {
-        size_t before = fpi_prints_count(batch->prints);
-        if (fpi_reader_read(reader, batch->prints, batch->next_size - before, &walk->job->error))
-            return false;
-        for (size_t i = before; i < fpi_prints_count(batch->prints); i++)
-            batch->paths[i] = path;
-        if (fpi_prints_count(batch->prints) < batch->next_size)
-            return true;
-        if (!hand_over(walk, walk->finished_bytes + fpi_reader_offset(reader)))
+static bool give_attributes(struct job *job, fpi_prints *prints, size_t place, uint64_t number) {
+    fpi_error *error = &job->error;
+    for (uint32_t key = 0; key <= FPI_ATTRIBUTE_ID; key++) {
+        uint64_t value = job->attributes[key].value, step = key == FPI_ATTRIBUTE_ID ? number : 0;
+        if (step > UINT64_MAX - value)
+            return fail(job, "with --first-id %" PRIu64 " the ids would pass 2^64 - 1", value);
+        if (job->attributes[key].given && fpi_prints_set(prints, place, key, value + step, error))
             return false;
     }
-}
-
-static bool read_file(struct walk *walk, const char *path) {
-    fpi_reader *reader;
-    if (fpi_reader_open(walk->job->context, path, NULL, &reader, &walk->job->error))
+    if (job->mark_latent && !is_latent(fpi_prints_get(prints, place, FPI_ATTRIBUTE_IMPRESSION)) &&
+        fpi_prints_set(prints, place, FPI_ATTRIBUTE_IMPRESSION, FPI_IMPRESSION_LATENT, error))
         return false;
-    bool done = drain(walk, reader, path);
-    walk->finished_bytes += fpi_reader_offset(reader);
-    fpi_reader_release(reader);
-    return done;
+    return !job->label || fpi_prints_set_label(prints, place, job->label, error) == FPI_OK;
 }
 
-static bool read_files(struct walk *walk) {
-    struct job *job = walk->job;
-    show_batch(walk->job, &walk->batch, walk->stage);
-    for (size_t i = 0; i < job->input_count; i++)
-        if (!read_file(walk, input_path(job->inputs[i])))
+/* Appends up to `most` prints, of which the first is print `first` of the input. */
+static bool read_more(struct job *job, fpi_reader *reader, fpi_prints *prints, size_t most,
+                      uint64_t first) {
+    size_t before = fpi_prints_count(prints);
+    fpi_status status = fpi_reader_read(reader, prints, most, &job->error);
+    const char *note;
+    for (size_t i = 0; (note = fpi_reader_note(reader, i)); i++)
+        warn(job, "%s", note);
+    if (status != FPI_OK)
+        return false;
+    for (size_t place = before; place < fpi_prints_count(prints); place++) {
+        uint64_t number = first + (place - before);
+        if (fpi_prints_fault(prints, place)) {
+            job->skipped++;
+            warn(job, "skipped print %" PRIu64 ": %s", number, fpi_prints_fault(prints, place));
+        }
+        if (!give_attributes(job, prints, place, number))
             return false;
-    if (fpi_prints_count(walk->batch.prints))
-        return hand_over(walk, walk->finished_bytes);
-    return walk->batch.first > 0 || fail(job, "no record of the input holds a finger view");
+    }
+    return may_go_on(job);
+}
+
+static bool open_reader(struct job *job, struct paths paths, fpi_reader **reader) {
+    return fpi_reader_open_many(job->context, paths.items, paths.count,
+                                job->manifest ? input_path(job->manifest) : NULL, job->options,
+                                reader, &job->error) == FPI_OK;
+}
+
+static bool check_not_empty(struct job *job, uint64_t good_prints) {
+    return good_prints > 0 ||
+           fail(job, job->skipped ? "every record of the input was skipped"
+                                  : "no record of the input holds a finger view");
+}
+
+static bool drain(struct job *job, fpi_reader *reader, struct batch *batch, const char *stage,
+                  batch_consumer consume, void *state) {
+    for (bool more = true; more;) {
+        fpi_prints_clear(batch->prints);
+        if (!read_more(job, reader, batch->prints, batch->next_size, batch->first))
+            return false;
+        size_t count = fpi_prints_count(batch->prints);
+        uint64_t size = fpi_reader_size(reader);
+        more = count == batch->next_size;
+        batch->fraction = size ? (double)fpi_reader_offset(reader) / (double)size : -1;
+        if (count && !consume(job, batch, state))
+            return false;
+        batch->first += count;
+        show_batch(job, batch, stage);
+    }
+    return check_not_empty(job, batch->first - job->skipped);
 }
 
 bool read_inputs(struct job *job, const char *stage, size_t batch_size, batch_consumer consume,
                  void *state) {
-    const char *paths[LARGEST_BATCH];
-    struct walk walk = {job, stage, consume, state,
-                        .batch = {.next_size = batch_size, .paths = paths}};
-    bool done = measure_inputs(job, &walk.total_bytes) &&
-                fpi_prints_create(job->context, &walk.batch.prints, &job->error) == FPI_OK &&
-                read_files(&walk);
-    fpi_prints_release(walk.batch.prints);
+    struct batch batch = {.next_size = batch_size};
+    fpi_reader *reader = NULL;
+    show_batch(job, &batch, stage);
+    bool done = open_reader(job, job->inputs, &reader) &&
+                fpi_prints_create(job->context, &batch.prints, &job->error) == FPI_OK &&
+                drain(job, reader, &batch, stage, consume, state);
+    fpi_reader_release(reader);
+    fpi_prints_release(batch.prints);
     return done;
 }
 
-void report_unsearchable(struct job *job, const struct batch *batch, size_t place, const char *noun,
-                         uint64_t number) {
-    const char *defect = fpi_prints_defect(batch->prints, place);
-    job->unsearchable++;
-    progress_hide(&job->progress);
-    fprintf(stderr, "fpindex: %s: %s %" PRIu64 " is unsearchable: %s\n", batch->paths[place], noun,
-            number, defect ? defect : "the backend can use too few of its minutiae");
+bool gather_inputs(struct job *job, struct paths paths, fpi_prints **prints) {
+    fpi_reader *reader = NULL;
+    bool done = fpi_prints_create(job->context, prints, &job->error) == FPI_OK &&
+                open_reader(job, paths, &reader) && read_more(job, reader, *prints, SIZE_MAX, 0) &&
+                check_not_empty(job, fpi_prints_count(*prints) - job->skipped);
+    fpi_reader_release(reader);
+    return done;
 }
 
-bool flush_output(struct job *job) {
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           fail(job, "cannot write to standard output: %s", strerror(errno));
+const char *print_problem(const fpi_prints *prints, size_t place) {
+    const char *fault = fpi_prints_fault(prints, place);
+    return fault ? fault : fpi_prints_defect(prints, place);
+}
+
+void report_unsearchable(struct job *job, const fpi_prints *prints, size_t place, const char *noun,
+                         uint64_t number, const char *reason) {
+    if (fpi_prints_fault(prints, place))
+        return;
+    job->unsearchable++;
+    const char *label = fpi_prints_label(prints, place);
+    warn(job, "%s%s%s %" PRIu64 " is unsearchable: %s", label, *label ? ": " : "", noun, number,
+         reason);
 }

@@ -1,13 +1,8 @@
-/* The commands that look at one file: info, verify and dump. */
-#include "inputs.h"
+/* The commands that look at an index: info, list, verify and warm. */
+#include "commands.h"
+#include "gallery.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-
-bool open_index(struct job *job) {
-    return fpi_index_open(job->context, job->target, &job->index, &job->error) == FPI_OK &&
-           fpi_index_centroids(job->index, &job->centroids, &job->error) == FPI_OK;
-}
 
 bool run_info(struct job *job) {
     struct {
@@ -15,12 +10,15 @@ bool run_info(struct job *job) {
         uint32_t key;
         uint64_t value;
     } figures[] = {
-        {"prints", FPI_INDEX_PRINTS, 0},     {"unsearchable", FPI_INDEX_UNSEARCHABLE, 0},
-        {"minutiae", FPI_INDEX_MINUTIAE, 0}, {"segments", FPI_INDEX_SEGMENTS, 0},
-        {"bytes", FPI_INDEX_BYTES, 0},       {"format_version", FPI_INDEX_FORMAT_VERSION, 0},
+        {"prints", FPI_INDEX_PRINTS, 0},         {"unsearchable", FPI_INDEX_UNSEARCHABLE, 0},
+        {"minutiae", FPI_INDEX_MINUTIAE, 0},     {"segments", FPI_INDEX_SEGMENTS, 0},
+        {"bytes", FPI_INDEX_BYTES, 0},           {"format_version", FPI_INDEX_FORMAT_VERSION, 0},
+        {"latents", FPI_INDEX_LATENTS, 0},       {"next_id", FPI_INDEX_NEXT_ID, 0},
+        {"sequence", FPI_INDEX_SEQUENCE, 0},     {"removed", FPI_INDEX_REMOVED, 0},
+        {"dead_bytes", FPI_INDEX_DEAD_BYTES, 0}, {"tail", FPI_INDEX_TAIL, 0},
     };
     const size_t count = sizeof figures / sizeof *figures;
-    if (!open_index(job))
+    if (!open_gallery(job))
         return false;
     for (size_t i = 0; i < count; i++)
         if (fpi_index_get(job->index, figures[i].key, &figures[i].value, &job->error))
@@ -31,57 +29,56 @@ bool run_info(struct job *job) {
     fact(&facts, "profile", CELL_TEXT, "%s", fpi_centroids_profile(job->centroids));
     fact(&facts, "settings", CELL_TEXT, "%s", fpi_centroids_settings(job->centroids));
     for (size_t i = 0; i < count; i++)
-        fact(&facts, figures[i].name, CELL_NUMBER, "%" PRIu64, figures[i].value);
+        fact(&facts, figures[i].name, CELL_ID, "%" PRIu64, figures[i].value);
     facts_end(&facts);
     return true;
 }
 
-bool run_verify(struct job *job) {
-    fpi_options_set_progress(job->options, progress_callback, &job->progress);
-    if (!open_index(job) || fpi_index_verify(job->index, job->options, &job->error))
-        return false;
-    progress_hide(&job->progress);
-    printf("%s: ok\n", job->target);
-    return true;
-}
+enum { ID, SUBJECT, FINGER, IMPRESSION, TAGS, MINUTIAE, LABEL };
 
-static void dump_print(struct listing *listing, const fpi_prints *prints, size_t number) {
-    static const char *const types[] = {[FPI_MINUTIA_UNKNOWN] = "unknown",
-                                        [FPI_MINUTIA_ENDING] = "ending",
-                                        [FPI_MINUTIA_BIFURCATION] = "bifurcation"};
-    listing_group(listing, "\"finger\": %" PRIu64 ", \"impression\": %" PRIu64,
-                  fpi_prints_get(prints, number, FPI_ATTRIBUTE_FINGER),
-                  fpi_prints_get(prints, number, FPI_ATTRIBUTE_IMPRESSION));
-    size_t count;
-    const fpi_minutia *minutiae = fpi_prints_minutiae(prints, number, &count);
-    for (const fpi_minutia *minutia = minutiae; minutia < minutiae + count; minutia++)
-        listing_row(listing, "%.2f\t%.2f\t%.2f\t%s\t%d", minutia->x, minutia->y, minutia->angle,
-                    types[minutia->type], minutia->quality);
-    if (count == 0)
-        listing_remark(listing, "no minutiae");
-}
-
-static bool dump_batch(struct job *job, struct batch *batch, void *listing) {
+static bool list_prints(struct job *job, const fpi_prints *prints, void *listing) {
     progress_hide(&job->progress);
-    for (size_t i = 0; i < fpi_prints_count(batch->prints); i++)
-        dump_print(listing, batch->prints, i);
+    for (size_t i = 0; i < fpi_prints_count(prints); i++) {
+        size_t count;
+        fpi_prints_minutiae(prints, i, &count);
+        set_integer(listing, ID, fpi_prints_get(prints, i, FPI_ATTRIBUTE_ID));
+        set_subject(listing, SUBJECT, fpi_prints_get(prints, i, FPI_ATTRIBUTE_SUBJECT));
+        set_integer(listing, FINGER, fpi_prints_get(prints, i, FPI_ATTRIBUTE_FINGER));
+        set_integer(listing, IMPRESSION, fpi_prints_get(prints, i, FPI_ATTRIBUTE_IMPRESSION));
+        set_integer(listing, TAGS, fpi_prints_get(prints, i, FPI_ATTRIBUTE_TAGS));
+        set_integer(listing, MINUTIAE, count);
+        set_text(listing, LABEL, fpi_prints_label(prints, i));
+        listing_row(listing, 0);
+    }
     return flush_output(job);
 }
 
-bool run_dump(struct job *job) {
+bool run_list(struct job *job) {
     static const struct column columns[] = {
-        {"print", 7, CELL_NUMBER},
-        {"x", 8, CELL_NUMBER},
-        {"y", 8, CELL_NUMBER},
-        {"angle", 6, CELL_NUMBER},
-        {"type", 11, CELL_TEXT},
-        {"quality", 7, CELL_NUMBER},
-        {0},
+        {"id", 10, CELL_ID, 0, 0},        {"subject", 10, CELL_ID, 0, 0},
+        {"finger", 6, CELL_NUMBER, 0, 0}, {"impression", 10, CELL_NUMBER, 0, 0},
+        {"tags", 6, CELL_ID, 0, 0},       {"minutiae", 8, CELL_NUMBER, 0, 0},
+        {"label", 0, CELL_TEXT, 0, 0},    {0},
     };
-    struct listing listing = {.format = job->format, .columns = columns, .rows_name = "minutiae"};
-    if (!read_inputs(job, "reading", LARGEST_BATCH, dump_batch, &listing))
+    struct listing listing = {.format = job->format, .columns = columns};
+    if (!open_gallery(job) || !walk_gallery(job, "listing", list_prints, &listing))
         return false;
-    progress_hide(&job->progress);
     listing_end(&listing);
+    return true;
+}
+
+bool run_verify(struct job *job) {
+    if (!open_gallery(job) || fpi_index_verify(job->index, job->options, &job->error))
+        return false;
+    announce(job, job->target, "ok");
+    return true;
+}
+
+bool run_warm(struct job *job) {
+    uint64_t bytes;
+    if (!open_gallery(job) || fpi_index_warm(job->index, job->options, &job->error) ||
+        fpi_index_get(job->index, FPI_INDEX_BYTES, &bytes, &job->error))
+        return false;
+    announce(job, job->target, "read into memory (bytes: %" PRIu64 ")", bytes);
     return true;
 }

@@ -1,37 +1,51 @@
 #include "interrupt.h"
 
 #include <signal.h>
-#include <stddef.h>
+#include <stdatomic.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 /* A pipe that has stalled never reaches the next check. */
-enum { GRACE_SECONDS = 3 };
+enum { GRACE_SECONDS = 2 };
 
-static volatile sig_atomic_t deferred;
+static _Atomic(fpi_cancellation *) switch_to_throw;
+static atomic_int cause;
+static atomic_bool committing;
 
-bool interrupted(void) {
-    return deferred != 0;
+int interruption(void) {
+    return cause;
 }
 
-void obey_interrupt(void) {
-    if (deferred)
-        raise(deferred); /* its handler was reset on delivery */
+void await_commit(void) {
+    committing = true;
 }
 
-static void end_grace(int number) {
-    (void)number;
-    obey_interrupt();
-}
-
-static void defer(int number) {
-    deferred = number;
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = end_grace}, NULL);
+static void request_stop(int number) {
+    cause = number;
+    fpi_cancellation_request(switch_to_throw);
     alarm(GRACE_SECONDS);
 }
 
-void defer_interrupts(void) {
+static void on_alarm(int number) {
+    static const char message[] = "fpindex: the deadline passed\n";
+    if (!cause)
+        request_stop(number);
+    else if (!committing && cause != SIGALRM)
+        raise(cause); /* its handler was reset on delivery */
+    else if (!committing)
+        _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 1 : EXIT_DEADLINE);
+}
+
+void catch_interrupts(fpi_cancellation *cancellation, uint64_t deadline) {
+    switch_to_throw = cancellation;
+    if (!cancellation)
+        return;
     const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction once = {.sa_handler = defer, .sa_flags = SA_RESETHAND | SA_RESTART};
+    const struct sigaction once = {.sa_handler = request_stop,
+                                   .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
+    struct timeval delay = {(time_t)(deadline / 1000), (suseconds_t)(deadline % 1000 * 1000)};
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = delay}, NULL);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         struct sigaction before;
         sigaction(numbers[i], NULL, &before);

@@ -1,36 +1,14 @@
 /* The fpindex command. It uses the library's public API alone. */
 #include "arguments.h"
-#include "inputs.h"
 #include "interrupt.h"
+#include "lists.h"
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static const struct command COMMANDS[] = {
-    {"build", "INDEX", "INPUT", "bpscimFth", "Enrols prints in a new index.", run_build},
-    {"train", "CENTROIDS", "INPUT", "bpsmFth",
-     "Learns centroids that several indexes can share, from a sample of the prints.", run_train},
-    {"search", "INDEX", "QUERY", "klretfh", "Lists each query's candidates, best first.",
-     run_search},
-    {"eval", "INDEX", "QUERY", "MKlretfh",
-     "Measures hit rate by rank, error against penetration, and search time.", run_eval},
-    {"info", "INDEX", NULL, "fh", "Describes an index.", run_info},
-    {"verify", "INDEX", NULL, "th", "Checks every byte of an index.", run_verify},
-    {"dump", NULL, "INPUT", "fh", "Lists minutiae in pixels at 500 dpi and degrees.", run_dump},
-    {0},
-};
-
-void set_failure(struct job *job, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(job->error.message, sizeof job->error.message, format, arguments);
-    va_end(arguments);
-}
 
 /* Otherwise a new index could take the place of a closed standard error, and receive warnings. */
 static void reserve_standard_streams(void) {
@@ -41,64 +19,92 @@ static void reserve_standard_streams(void) {
     close(file);
 }
 
-static int report_failure(const struct job *job) {
-    fprintf(stderr, "fpindex: %s\n", job->error.message);
-    return EXIT_FAILURE;
+static int report_failure(struct job *job) {
+    fflush(stdout);
+    bool stopped = job->error.status == FPI_ERROR_CANCELLED && interruption();
+    bool late = stopped && interruption() == SIGALRM;
+    warn(job, "%s%s", late ? "the deadline passed: " : "", job->error.message);
+    if (late)
+        return EXIT_DEADLINE;
+    if (stopped)
+        raise(interruption()); /* so that a script stops too */
+    if (job->status == EXIT_USAGE)
+        fprintf(stderr, "Try `fpindex %s%s--help`.\n", job->command ? job->command->name : "",
+                job->command ? " " : "");
+    return job->error.status == FPI_ERROR_BUSY ? EXIT_BUSY
+           : job->status                       ? job->status
+                                               : EXIT_FAILURE;
 }
 
-static int report_misuse(struct job *job) {
-    report_failure(job);
-    fprintf(stderr, "Try `fpindex %s%s--help`.\n", job->command ? job->command->name : "",
-            job->command ? " " : "");
-    return EXIT_USAGE;
+static bool load_calibration(struct job *job) {
+    fpi_calibration *calibration;
+    if (fpi_calibration_load(job->context, job->calibration_path, &calibration, &job->error))
+        return false;
+    fpi_options_set_calibration(job->options, calibration);
+    fpi_calibration_release(calibration);
+    return true;
 }
 
-static int run_command(struct job *job, int count, char **words) {
+static bool run_command(struct job *job, int count, char **words) {
     bool wants_help = false;
-    if (!parse_arguments(job, count, words, &wants_help))
-        return report_misuse(job);
+    if (!parse_arguments(job, count, words, &wants_help)) {
+        job->status = job->status ? job->status : EXIT_USAGE;
+        return false;
+    }
     if (wants_help) {
         print_command_help(job->command);
-        return EXIT_SUCCESS;
+        return true;
     }
-    bool done = job->command->run(job);
-    progress_hide(&job->progress);
-    obey_interrupt();
-    if (!done)
-        return report_failure(job);
-    return job->command->run == run_search && job->unsearchable ? EXIT_UNSEARCHABLE : EXIT_SUCCESS;
+    fpi_options_set_progress(job->options, progress_callback, &job->progress);
+    fpi_options_set_cancellation(job->options, job->cancellation);
+    catch_interrupts(job->cancellation, job->deadline);
+    return (!job->files_from || read_path_list(job)) &&
+           (!job->calibration_path || load_calibration(job)) && job->command->run(job);
 }
 
-static int dispatch(struct job *job, int count, char **words) {
-    if (count < 1) {
-        set_failure(job, "a command is missing");
-        return report_misuse(job);
-    }
+static const struct command *find_command(const char *name) {
     for (const struct command *command = COMMANDS; command->name; command++)
-        if (strcmp(words[0], command->name) == 0) {
-            job->command = command;
-            return run_command(job, count, words);
-        }
+        if (strcmp(name, command->name) == 0)
+            return command;
+    return NULL;
+}
+
+static bool dispatch(struct job *job, int count, char **words) {
+    if (count < 1)
+        return misuse(job, "a command is missing");
+    job->command = find_command(words[0]);
+    if (job->command)
+        return run_command(job, count, words);
     if (strcmp(words[0], "--version") == 0) {
         printf("fpindex %s\n", fpi_version());
-    } else if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0) {
-        print_overview(COMMANDS);
-    } else {
-        set_failure(job, "there is no command \"%s\"", words[0]);
-        return report_misuse(job);
+        return true;
     }
-    return EXIT_SUCCESS;
+    if (strcmp(words[0], "--help") != 0 && strcmp(words[0], "-h") != 0 &&
+        strcmp(words[0], "help") != 0)
+        return misuse(job, "there is no command \"%s\"", words[0]);
+    if (count > 1 && find_command(words[1]))
+        print_command_help(find_command(words[1]));
+    else
+        print_overview();
+    return true;
 }
 
 int main(int argc, char **argv) {
     reserve_standard_streams();
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size then reads like a full disk */
     struct job job = {0};
-    int status = dispatch(&job, argc - 1, argv + 1);
-    if (status != EXIT_FAILURE && !flush_output(&job))
-        status = report_failure(&job);
+    bool done = dispatch(&job, argc - 1, argv + 1) && flush_output(&job);
+    progress_hide(&job.progress);
+    int status = done ? job.status : report_failure(&job);
+    catch_interrupts(NULL, 0);
+    free(job.inputs.items);
+    free(job.shards.items);
+    free(job.subjects.items);
+    free(job.listed_paths);
     fpi_index_release(job.index);
     fpi_centroids_release(job.centroids);
+    fpi_cancellation_release(job.cancellation);
     fpi_options_release(job.options);
     fpi_context_release(job.context);
     return status;

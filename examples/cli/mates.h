@@ -6,18 +6,22 @@
 
 struct mate {
     uint64_t query, id;
-    size_t line;
 };
 
-/* Ordered by query, then id. */
+/* Ordered by query. */
 struct mates {
-    struct mate *pairs; /* the caller frees them, after a failure too */
+    struct mate *pairs; /* the caller frees them and the subjects, after a failure too */
+    uint64_t *subjects; /* of each pair's enrolled print */
     size_t count;
 };
 
-/* Reads the job's mates file, which must list at least one pair. */
+/* Reads the job's mates file, and warns of ids that its index lacks. */
 bool read_mates(struct job *job, struct mates *mates);
 
-bool is_mate(const struct mates *mates, uint64_t query, uint64_t id);
+/* Fails if the table names a query beyond the input's `count`. */
+bool check_queries_exist(struct job *job, const struct mates *mates, uint64_t count);
+
+/* The place of the first pair of `query`, or of the next query that has any. */
+size_t first_mate(const struct mates *mates, uint64_t query);
 
 #endif

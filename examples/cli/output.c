@@ -1,110 +1,214 @@
 #include "output.h"
 
+#include "text.h"
+
+#include <fpindex.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_LINE = 2048, FACT_NAME_WIDTH = 18 };
+enum { LONGEST_FACT = 2048, FACT_NAME_WIDTH = 20 };
 
-static void put_json_text(const char *text) {
-    putchar('"');
-    for (; *text; text++)
-        if ((unsigned char)*text < ' ' || *text == '"' || *text == '\\')
-            printf("\\u%04x", *text);
-        else
-            putchar(*text);
-    putchar('"');
-}
-
-static void put_json_member(const char *name, cell_kind kind, const char *value) {
+static void put_value(output_format format, cell_kind kind, const char *value) {
     /* JavaScript and jq would round a larger number, and so name another person. */
     const uint64_t largest_exact = (UINT64_C(1) << 53) - 1;
-    printf("\"%s\": ", name);
-    if (kind == CELL_TEXT || (kind == CELL_ID && strtoull(value, NULL, 10) > largest_exact))
-        put_json_text(value);
+    if (!value)
+        fputs(format == FORMAT_JSON ? "null" : "", stdout);
+    else if (kind == CELL_TEXT)
+        put_text(stdout, format, value);
+    else if (kind == CELL_ID && format == FORMAT_JSON && strtoull(value, NULL, 10) > largest_exact)
+        printf("\"%s\"", value);
     else
-        fputs(*value ? value : "null", stdout);
+        fputs(value, stdout);
 }
 
-static void put_cell(const struct listing *listing, const struct column *column, const char *text) {
-    if (listing->format == FORMAT_TABLE)
-        printf("%s%*s", column == listing->columns ? "" : "  ", column->width, text);
-    else if (listing->format == FORMAT_TSV)
-        printf("%s%s", column == listing->columns ? "" : "\t", text);
-    else if (column != listing->columns) {
-        fputs(column != listing->columns + 1 ? ", " : listing->rows ? ",\n  {" : "\n  {", stdout);
-        put_json_member(column->name, column->kind, text);
-    }
+void set_text(struct listing *listing, int column, const char *text) {
+    listing->cells[column] = text;
 }
 
-static void put_header(const struct listing *listing) {
-    if (listing->format == FORMAT_JSON) {
-        putchar('[');
-        return;
+void set_number(struct listing *listing, int column, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(listing->digits[column], sizeof *listing->digits, format, arguments);
+    va_end(arguments);
+    set_text(listing, column, listing->digits[column]);
+}
+
+void set_integer(struct listing *listing, int column, uint64_t value) {
+    set_number(listing, column, "%" PRIu64, value);
+}
+
+void set_flag(struct listing *listing, int column, bool value) {
+    static const char *const words[][2] = {[FORMAT_TABLE] = {"no", "yes"},
+                                           [FORMAT_TSV] = {"0", "1"},
+                                           [FORMAT_JSON] = {"false", "true"}};
+    set_text(listing, column, words[listing->format][value]);
+}
+
+void set_subject(struct listing *listing, int column, uint64_t subject) {
+    set_integer(listing, column, subject);
+    if (subject >= (uint64_t)FPI_SUBJECT_SAME)
+        set_text(listing, column, NULL);
+}
+
+static void set_real(struct listing *listing, int column, int digits, double value) {
+    set_number(listing, column, "%.*g", digits, value);
+    if (!isfinite(value))
+        set_text(listing, column, NULL);
+}
+
+void set_score(struct listing *listing, int column, double score) {
+    set_real(listing, column, 9, score);
+}
+
+void set_rate(struct listing *listing, int column, double rate) {
+    set_real(listing, column, listing->format == FORMAT_TABLE ? 2 : 9, rate);
+}
+
+void listing_clear(struct listing *listing, int level) {
+    for (int i = 0; listing->columns[i].name; i++)
+        if (listing->columns[i].level >= level)
+            set_text(listing, i, NULL);
+}
+
+static bool is_shown(const struct listing *listing, const struct column *column) {
+    return !(column->traits & (listing->omitted | 1U << listing->format));
+}
+
+static void put_line(const struct listing *listing, bool header) {
+    bool table = listing->format == FORMAT_TABLE;
+    for (int i = 0; listing->columns[i].name; i++) {
+        const struct column *column = &listing->columns[i];
+        const char *text = header ? column->name : listing->cells[i];
+        if (!is_shown(listing, column))
+            continue;
+        if (i)
+            fputs(table ? "  " : "\t", stdout);
+        if (table && (column->width || !text))
+            printf("%*s", column->width, text ? text : "-");
+        else
+            put_value(listing->format, column->kind, text);
     }
-    for (const struct column *column = listing->columns; column->name; column++)
-        put_cell(listing, column, column->name);
     putchar('\n');
 }
 
-void listing_group(struct listing *listing, const char *members, ...) {
-    if (listing->groups == 0)
-        put_header(listing);
-    if (listing->format == FORMAT_JSON) {
-        printf("%s{\"%s\": %" PRIu64 ", ", listing->groups ? "]},\n " : "", listing->columns->name,
-               listing->groups);
-        va_list arguments;
-        va_start(arguments, members);
-        vprintf(members, arguments);
-        va_end(arguments);
-        printf(", \"%s\": [", listing->rows_name);
-    }
-    listing->groups++;
-    listing->rows = 0;
-}
-
-void listing_row(struct listing *listing, const char *cells, ...) {
-    char line[LONGEST_LINE], *rest = line;
-    int used = snprintf(line, sizeof line, "%" PRIu64 "\t", listing->groups - 1);
-    va_list arguments;
-    va_start(arguments, cells);
-    vsnprintf(line + used, sizeof line - (size_t)used, cells, arguments);
-    va_end(arguments);
-    for (const struct column *column = listing->columns; column->name; column++)
-        put_cell(listing, column, strsep(&rest, "\t"));
-    putchar(listing->format == FORMAT_JSON ? '}' : '\n');
-    listing->rows++;
-}
-
-void listing_remark(const struct listing *listing, const char *remark) {
-    if (listing->format == FORMAT_TABLE)
-        printf("%*" PRIu64 "  %s\n", listing->columns->width, listing->groups - 1, remark);
-}
-
-void listing_end(const struct listing *listing) {
+/* Nothing is written before the first result, so that an early failure leaves no output. */
+static void begin(struct listing *listing) {
+    if (listing->begun)
+        return;
+    listing->begun = true;
     if (listing->format == FORMAT_JSON)
-        puts("]}]");
+        putchar('[');
+    else
+        put_line(listing, true);
+}
+
+static void close_lists(struct listing *listing, int level) {
+    for (; listing->depth > level; listing->depth--) {
+        fputs("]}", stdout);
+        listing->list_has_items = true;
+    }
+}
+
+/* Among the members of a query, `query_label` is plain `label`. */
+static const char *json_name(const struct listing *listing, const struct column *column) {
+    const struct column *first = listing->columns;
+    while (first->level != column->level)
+        first++;
+    size_t length = strlen(first->name);
+    bool prefixed = strncmp(column->name, first->name, length) == 0 && column->name[length] == '_';
+    return prefixed && listing->lists[0] ? column->name + length + 1 : column->name;
+}
+
+void listing_object(struct listing *listing, int level) {
+    if (listing->format != FORMAT_JSON)
+        return;
+    begin(listing);
+    close_lists(listing, level);
+    if (listing->list_has_items || level > 0)
+        printf("%s\n%*s", listing->list_has_items ? "," : "", 1 + level, "");
+    const char *separator = "{";
+    for (int i = 0; listing->columns[i].name; i++) {
+        const struct column *column = &listing->columns[i];
+        if (column->level != level || !is_shown(listing, column))
+            continue;
+        printf("%s\"%s\": ", separator, json_name(listing, column));
+        put_value(FORMAT_JSON, column->kind, listing->cells[i]);
+        separator = ", ";
+    }
+    const char *list = level < MOST_LEVELS - 1 ? listing->lists[level] : NULL;
+    if (list)
+        printf(", \"%s\": [", list);
+    else
+        putchar('}');
+    listing->depth += list != NULL;
+    listing->list_has_items = list == NULL;
+}
+
+void listing_line(struct listing *listing) {
+    if (listing->format == FORMAT_JSON)
+        return;
+    begin(listing);
+    put_line(listing, false);
+}
+
+void listing_row(struct listing *listing, int level) {
+    listing_object(listing, level);
+    listing_line(listing);
+}
+
+void listing_remark(struct listing *listing, const char *text, const char *more) {
+    if (listing->format != FORMAT_TABLE)
+        return;
+    begin(listing);
+    printf("%*s  ", listing->columns->width, listing->cells[0]);
+    put_text(stdout, FORMAT_TABLE, text);
+    if (more) {
+        fputs(": ", stdout);
+        put_text(stdout, FORMAT_TABLE, more);
+    }
+    putchar('\n');
+}
+
+void listing_end(struct listing *listing) {
+    begin(listing);
+    close_lists(listing, 0);
+    if (listing->format == FORMAT_JSON)
+        puts("]");
+}
+
+void fact_begin(struct facts *facts, const char *name) {
+    if (facts->format == FORMAT_JSON) {
+        printf("%s\n  \"%s\": ", facts->count ? "," : "{", name);
+    } else if (facts->format == FORMAT_TSV) {
+        printf("%s%s\t", facts->count ? "" : "name\tvalue\n", name);
+    } else {
+        for (const char *letter = name; *letter; letter++)
+            putchar(*letter == '_' ? ' ' : *letter);
+        printf("%*s", FACT_NAME_WIDTH - (int)strlen(name), "");
+    }
+    facts->count++;
+}
+
+void fact_end(const struct facts *facts) {
+    if (facts->format != FORMAT_JSON)
+        putchar('\n');
 }
 
 void fact(struct facts *facts, const char *name, cell_kind kind, const char *value, ...) {
-    char text[LONGEST_LINE];
+    char text[LONGEST_FACT];
     va_list arguments;
     va_start(arguments, value);
     vsnprintf(text, sizeof text, value, arguments);
     va_end(arguments);
-    if (facts->format == FORMAT_JSON) {
-        fputs(facts->count ? ",\n  " : "{\n  ", stdout);
-        put_json_member(name, kind, text);
-    } else if (facts->format == FORMAT_TSV) {
-        printf("%s%s\t%s\n", facts->count ? "" : "name\tvalue\n", name, text);
-    } else {
-        for (const char *letter = name; *letter; letter++)
-            putchar(*letter == '_' ? ' ' : *letter);
-        printf("%*s%s\n", FACT_NAME_WIDTH - (int)strlen(name), "", *text ? text : "none");
-    }
-    facts->count++;
+    fact_begin(facts, name);
+    if (facts->format == FORMAT_TABLE && !*text)
+        fputs("none", stdout);
+    else
+        put_value(facts->format, kind, *text || kind == CELL_TEXT ? text : NULL);
+    fact_end(facts);
 }
 
 void facts_end(const struct facts *facts) {

@@ -50,16 +50,20 @@ void progress_show(struct progress *line, const char *stage, double fraction) {
     estimate(left, sizeof left, seconds_now() - line->stage_began, fraction);
     fprintf(stderr, "\r%-9s [%-*.*s] %3d%%%s\033[K", stage, width, (int)(fraction * width), full,
             (int)(fraction * 100), left);
+    fflush(stderr);
 }
 
 void progress_count(struct progress *line, const char *stage, uint64_t prints) {
-    if (is_due(line, stage, 0))
-        fprintf(stderr, "\r%-9s %" PRIu64 " prints so far\033[K", stage, prints);
+    if (!is_due(line, stage, 0))
+        return;
+    fprintf(stderr, "\r%-9s %" PRIu64 " prints so far\033[K", stage, prints);
+    fflush(stderr);
 }
 
 void progress_hide(struct progress *line) {
     if (line->visible) {
         fputs("\r\033[K", stderr);
+        fflush(stderr);
         line->next_draw = 0;
     }
     line->visible = false;

@@ -1,8 +1,8 @@
+#include "commands.h"
 #include "inputs.h"
-#include "interrupt.h"
+#include "target.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum {
     MOST_PRINTS = 20000,
@@ -58,32 +58,30 @@ static bool offer(struct job *job, struct sample *sample, const fpi_prints *sour
 }
 
 static bool sample_batch(struct job *job, struct batch *batch, void *sample) {
-    for (size_t i = 0; i < fpi_prints_count(batch->prints); i++)
-        if (fpi_prints_defect(batch->prints, i))
-            report_unsearchable(job, batch, i, "print", batch->first + i);
+    for (size_t i = 0; i < fpi_prints_count(batch->prints); i++) {
+        const char *problem = print_problem(batch->prints, i);
+        if (problem)
+            report_unsearchable(job, batch->prints, i, "print", batch->first + i, problem);
         else if (!offer(job, sample, batch->prints, i))
             return false;
+    }
     return true;
 }
 
 static bool train(struct job *job, struct sample *sample) {
     fpi_error *error = &job->error;
-    fpi_options_set_progress(job->options, progress_callback, &job->progress);
     if (fpi_prints_create(job->context, &sample->prints, error) ||
         fpi_prints_create(job->context, &sample->spare, error) ||
         !read_inputs(job, "sampling", LARGEST_BATCH, sample_batch, sample))
         return false;
     if (sample->seen == 0)
         return fail(job, "the input holds no searchable print to train on");
-    if (fpi_centroids_train(job->context, sample->prints, job->options, &job->centroids, error))
+    if (fpi_centroids_train(job->context, sample->prints, job->options, &job->centroids, error) ||
+        fpi_centroids_save(job->centroids, job->target, job->options, error))
         return false;
-    defer_interrupts();
-    if (fpi_centroids_save(job->centroids, job->target, job->options, error))
-        return false;
-    progress_hide(&job->progress);
-    printf("%s: trained %s, profile %s, on %zu of %" PRIu64 " prints\n", job->target,
-           fpi_centroids_backend(job->centroids), fpi_centroids_profile(job->centroids),
-           fpi_prints_count(sample->prints), sample->seen + job->unsearchable);
+    announce(job, job->target, "trained %s, profile %s, on %zu of %" PRIu64 " prints",
+             fpi_centroids_backend(job->centroids), fpi_centroids_profile(job->centroids),
+             fpi_prints_count(sample->prints), sample->seen + job->unsearchable);
     return true;
 }
 
@@ -91,7 +89,7 @@ bool run_train(struct job *job) {
     struct sample sample = {.most_minutiae = MOST_MINUTIAE, .stride = 1};
     if (job->memory && job->memory / BUDGET_PER_MINUTIA < MOST_MINUTIAE)
         sample.most_minutiae = job->memory / BUDGET_PER_MINUTIA;
-    bool done = check_target(job) && train(job, &sample);
+    bool done = check_target(job, job->target, FILE_CENTROIDS) && train(job, &sample);
     fpi_prints_release(sample.prints);
     fpi_prints_release(sample.spare);
     return done;

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import signal
 import struct
 import subprocess
 import tempfile
@@ -19,6 +20,28 @@ def simulated(kind, count, take=0):
     """Records of the generated fingers 0 to count - 1."""
     command = [os.environ["FPINDEX_SIMULATE"], kind, str(count), "1", str(take)]
     return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+
+
+def split(records):
+    """The single records of what simulated() gives."""
+    parts = []
+    while records:
+        size = int.from_bytes(records[8:12], "big")
+        parts.append(records[:size])
+        records = records[size:]
+    return parts
+
+
+def tenprint(*records):
+    """One record of the views of several, as the fingers 1, 2 and so on."""
+    body = b"".join(bytes([finger]) + each[25:] for finger, each in enumerate(records, 1))
+    size = struct.pack(">I", 24 + len(body))
+    return records[0][:8] + size + records[0][12:22] + bytes([len(records), 0]) + body
+
+
+def allow_sigint():
+    """A shell ignores it for jobs in the background."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def record(*views, impression=0, extended=b""):
@@ -44,6 +67,7 @@ class CommandCase(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def write(self, name, content):
+        (self.folder / name).parent.mkdir(exist_ok=True)
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return name
 
@@ -89,6 +113,9 @@ class CommandCase(unittest.TestCase):
 
     def build(self, gallery, *options, name="index"):
         self.fpindex("build", name, self.write("gallery.iso", gallery), *options)
+
+    def ids(self, *options, name="index"):
+        return [each["id"] for each in self.json("list", name, *options)]
 
     def best_ids(self, queries, *options, name="index"):
         answers = self.json("search", name, "-", *options, stdin=queries)

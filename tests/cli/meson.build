@@ -1,4 +1,4 @@
-names = ['build', 'dump', 'eval', 'search', 'usage']
+names = ['build', 'changes', 'decisions', 'dedupe', 'eval', 'search', 'templates', 'text', 'usage']
 if get_option('b_sanitize') != 'thread' # accuracy is slow to measure there, and meets no new race
   names += 'real'
 endif

@@ -11,6 +11,7 @@ from harness import (
     TOO_FEW,
     TRIPLET_PAPER,
     CommandCase,
+    allow_sigint,
     record,
     simulated,
 )
@@ -30,6 +31,7 @@ class Build(CommandCase):
         self.assertEqual(rows, {name: str(value) for name, value in info.items()})
         self.assertRegex(self.fpindex("info", "index")[0], r"\nprints +12\n")
         self.assertEqual(self.fpindex("verify", "index", "--threads", 2)[0], "index: ok\n")
+        self.assertIn(f"bytes: {info['bytes']}", self.fpindex("warm", "index")[0])
         self.assertEqual(set(self.files()), {"gallery.iso", "index"})
 
     def test_unsearchable_prints_are_reported_and_keep_their_ids(self):
@@ -49,13 +51,19 @@ class Build(CommandCase):
     def test_ids_do_not_wrap(self):
         self.refused("would pass", "build", "index", "-", "--first-id", 2**64 - 11, stdin=GALLERY)
 
-    def test_only_force_replaces_a_file(self):
+    def test_only_force_replaces_a_file_and_only_one_of_its_kind(self):
         self.write("gallery.iso", GALLERY)
+        self.write("notes", "precious")
         for command in ["build", "train"]:
-            self.write(command, "precious")
+            self.refused("does not hold", command, "notes", "gallery.iso", "--force")
+            self.fpindex(command, command, "gallery.iso")
+            before = self.read(command)
             self.refused("--force replaces it", command, command, "gallery.iso")
-            self.fpindex(command, command, "gallery.iso", "--force")
-            self.assertNotEqual(self.read(command), b"precious")
+            self.fpindex(command, command, "gallery.iso", "--force", *TRIPLET_PAPER)
+            self.assertNotEqual(self.read(command), before)
+        self.refused("holds an index", "train", "build", "gallery.iso", "--force")
+        self.refused("holds centroids", "build", "train", "gallery.iso", "--force")
+        self.refused("cannot go to standard output", "build", "-", "gallery.iso", status=2)
 
     def test_templates_are_never_replaced(self):
         self.write("a.iso", GALLERY)
@@ -64,7 +72,7 @@ class Build(CommandCase):
         for command in ["build", "train"]:
             self.refused("is also an input", command, "a.iso", "b.iso", "./a.iso", "--force")
             self.refused("is also an input", command, "link", "a.iso", "--force")
-            self.refused("holds templates", command, "a.iso", "b.iso", "--force")
+            self.refused("the file to write comes first", command, "a.iso", "b.iso", "--force")
 
     def test_bad_input_leaves_the_old_index(self):
         self.build(GALLERY)
@@ -84,9 +92,7 @@ class Build(CommandCase):
         self.build(GALLERY)
         before = self.files()
         for number in [signal.SIGINT, signal.SIGTERM]:
-            # A shell ignores SIGINT for jobs in the background.
-            allow = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-            with self.start("build", "index", "-", "--force", preexec_fn=allow) as process:
+            with self.start("build", "index", "-", "--force", preexec_fn=allow_sigint) as process:
                 process.stdin.write(GALLERY * 60)  # more than a pipe holds: the build has begun
                 process.stdin.flush()
                 process.send_signal(number)

@@ -4,28 +4,51 @@ import os
 import pty
 import re
 import signal
+import subprocess
+import sys
 import time
+from pathlib import Path
 
-from harness import CommandCase, simulated
+from harness import COMMAND, CommandCase, simulated
 
-OPTIONS = {
-    "build": "backend profile set centroids first-id memory force threads",
-    "train": "backend profile set memory force threads",
-    "search": "top latent rotation effort threads format",
-    "eval": "mates top latent rotation effort threads format",
-    "info": "format",
-    "verify": "threads",
-    "dump": "format",
-}
+SOURCES = Path(__file__).resolve().parents[2] / "examples" / "cli"
 
 
 class Usage(CommandCase):
-    def test_help_lists_every_command_and_option(self):
-        overview, _ = self.fpindex("--help")
-        for command, options in OPTIONS.items():
-            self.assertIn(f"fpindex {command}", overview)
-            text, _ = self.fpindex(command, "--help")
-            self.assertEqual(re.findall(r"^  --(\S+)", text, re.M), [*options.split(), "help"])
+    def test_the_man_page_is_made_from_the_help(self):
+        command = [sys.executable, SOURCES / "man_page.py", COMMAND]
+        page = subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
+        stale = "run examples/cli/man_page.py"
+        self.assertEqual((SOURCES / "fpindex.1").read_text(), page, stale)
+        text, _ = self.fpindex("help", "search")
+        self.assertIn("--shard INDEX", text)
+        section = (
+            page.partition('.SS "\\&fpindex search')[2].partition(".SS")[0].replace("\\-", "-")
+        )
+        self.assertEqual(re.findall(r"--[a-z-]+", section), re.findall(r"--[a-z-]+", text))
+
+    def test_a_plugin_is_loaded_by_whatever_uses_an_index(self):
+        commands = re.findall(r"^  ([a-z]+) ", self.fpindex("--help")[0], re.MULTILINE)
+        self.assertEqual(len(commands), 19)
+        for command in set(commands) - {"compare", "convert", "dump"}:
+            self.refused("absent.so", command, "--plugin", "absent.so")
+
+    def test_a_deadline_stops_the_work_and_says_where(self):
+        self.build(simulated("rolled", 30))
+        self.write("queries.iso", self.read("gallery.iso") * 500)
+        words = ["search", "index", "queries.iso", "--top=1", "--format=tsv", "--threads=1"]
+        output, errors = self.fpindex(*words, "--deadline=100ms", status=4)
+        answered = len(output.splitlines()[1:])
+        self.assertRegex(errors, f"deadline passed.*queries from {answered} on were not searched")
+        self.refused("deadline", "add", "index", "queries.iso", "--deadline=0.02", status=4)
+
+    def test_a_stalled_pipe_holds_up_neither_a_deadline_nor_a_signal(self):
+        late = self.start("dump", "-", "--deadline=100ms")
+        with late, self.start("dump", "-", stdout=subprocess.DEVNULL) as stopped:
+            stopped.stdin.write(simulated("plain", 300))  # more than a pipe holds: it has begun
+            stopped.stdin.flush()
+            stopped.terminate()
+            self.assertEqual((late.wait(), stopped.wait()), (4, -signal.SIGTERM))
 
     def test_version(self):
         self.assertRegex(self.fpindex("--version")[0], r"^fpindex \d+\.\d+\.\d+\n$")
@@ -52,6 +75,36 @@ class Usage(CommandCase):
             "build index input --memory 512": "16M or more",
             "build index input --memory 1Q": "--memory takes",
             "build index input --set clusters": "NAME=VALUE",
+            "build index --like a --centroids b": "not both",
+            "build index input --force=yes": "--force takes no value",
+            "add index": "INPUT is missing",
+            "add index input --threshold 1%": "need --check-duplicates",
+            "add index input --impression flat": "plain, rolled, latent or a code",
+            "add index input --tags red": "64 bits",
+            "add index input --wait soon": "such as 200ms",
+            "add index input --subject 18446744073709551615": "--subject takes",
+            "remove index": "ID, --subject or --ids is missing",
+            "remove index 1,2": 'not "1,2"',
+            "backup index": "COPY is missing",
+            "merge out": "IN is missing",
+            "compare a": "B is missing",
+            "compare a b c": 'one B, but "c" follows',
+            "export index": "--output is missing",
+            "convert a.xyt b.iso": "--output is missing",
+            "convert input -o out.xml": "--format must say which",
+            "convert input -o out --format json": "iso, ansi or tsv",
+            "calibrate index -o out --mates m": "--mates needs a QUERY",
+            "dump input --resolution 0": "--resolution takes",
+            "search index queries --threshold 1": "such as 0.01 or 1%",
+            "search index queries --threshold 0,01": "such as 0.01 or 1%",
+            "search index queries --deadline 0": "--deadline takes a time",
+            "search index queries --fingers 1,11": "fingers from 1 to 10",
+            "search index queries --fingers 1,": "fingers from 1 to 10",
+            "search index queries --subject 1 --subject 2": "--subject is given twice",
+            "search index queries --trust-fingers": "needs --by-subject or --one-subject",
+            "search index queries --by-subject --one-subject": "not both",
+            "search index queries --by-subject --shortlist": "has no --shortlist",
+            "search index queries --shortlist --threshold 1%": "takes no --threshold",
         }
         for words, message in mistakes.items():
             with self.subTest(words):
