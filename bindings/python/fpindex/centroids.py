@@ -15,7 +15,7 @@ from ._library import lib
 from .constants import Feature
 from .context import Context, chosen
 from .options import TrainOptions, native
-from .prints import Print, checked, listed
+from .prints import Print, Prints, checked, listed
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -77,7 +77,8 @@ class Centroids(Handle):
 
     def cluster_centres(self) -> NDArray[np.float32]:
         """For `mcc-cluster` with the `paper` profile: a row of 1280 for each cluster."""
-        return table(lib.centroids_features, self._held(), Feature.CLUSTER_CENTRES, None, 0)
+        none = Prints()._held()
+        return table(lib.centroids_features, self._held(), Feature.CLUSTER_CENTRES, none, 0)
 
     def triplets(self, print: Print) -> NDArray[np.uint32]:
         """For `triplet-hash` with the `paper` profile: rows of three minutiae and two keys."""

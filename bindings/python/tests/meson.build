@@ -9,7 +9,7 @@ python_test = {
   'suite': 'python',
   'timeout': 900,
 }
-foreach name, priority : {'api': 0, 'header': 0, 'safety': 0, 'package': 1}
+foreach name, priority : {'api': 0, 'header': 0, 'safety': 0, 'cluster': 1, 'package': 1}
   test('python_' + name, python, args: [run_unittest, files('test_' + name + '.py')],
        priority: priority, kwargs: python_test)
 endforeach
