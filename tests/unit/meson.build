@@ -9,6 +9,7 @@ subdir('mcc')
 subdir('triplet')
 subdir('extension')
 subdir('search')
+subdir('live')
 
 foreach name, test_sources : unit_tests
   test(name, executable(name, test_sources, dependencies: test_support_dep), suite: 'unit',

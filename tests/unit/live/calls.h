@@ -1,0 +1,15 @@
+/* Every call that only reads an index, each with the handles that it needs round it. */
+#ifndef TESTS_LIVE_CALLS_H
+#define TESTS_LIVE_CALLS_H
+
+#include "ledger.h"
+
+/* The first LONG_CALLS take options, and must obey their control. */
+enum { LONG_CALLS = 12, READING_CALLS = 16 };
+
+/* Writes two shards, each with a segment, later prints and a removed one. */
+void prepare_calls(void);
+
+fpi_status make_call(int which, fpi_context *owner, const fpi_options *how);
+
+#endif
