@@ -4,6 +4,7 @@ default_data = meson.project_source_root() / '..' / 'shared'
 release_tests = get_option('package_tests')
 
 subdir('unit')
+subdir('fuzz')
 
 # These start the command and the compiler, so they run natively only.
 if not meson.is_cross_build()

@@ -1,3 +1,8 @@
+encode_dep = declare_dependency(
+  link_with: static_library('encode', 'encode.c', dependencies: support_deps),
+  include_directories: include_directories('.'),
+  dependencies: simulate_dep,
+)
 foreach name : ['iso2005', 'reader']
-  unit_tests += {name: files('test_' + name + '.c', 'records.c')}
+  unit_tests += {name: files('test_' + name + '.c', 'encode.c', 'records.c')}
 endforeach

@@ -5,21 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void patch(bytes *out, size_t place, uint64_t value, int width) {
-    for (; width--; value >>= 8)
-        out->data[place + (size_t)width] = (uint8_t)value;
-}
-
-void put(bytes *out, uint64_t value, int width) {
-    patch(out, out->size, value, width);
-    out->size += (size_t)width;
-}
-
-void put_bytes(bytes *out, const void *data, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        put(out, ((const uint8_t *)data)[i], 1);
-}
-
 size_t begin_record(bytes *out, uint8_t views) {
     size_t start = out->size;
     put_bytes(out, "FMR\0 20", 8);

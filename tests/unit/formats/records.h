@@ -2,19 +2,10 @@
 #ifndef TESTS_RECORDS_H
 #define TESTS_RECORDS_H
 
+#include "encode.h"
 #include "handles.h"
 
 enum { LENGTH_AT = 8, RESOLUTION_AT = 18, VIEW_COUNT_AT = 22, FIRST_VIEW_AT = 24 };
-
-typedef struct bytes {
-    size_t size;
-    uint8_t data[1 << 20];
-} bytes;
-
-/* Big-endian, in `width` bytes. */
-void put(bytes *out, uint64_t value, int width);
-void patch(bytes *out, size_t place, uint64_t value, int width);
-void put_bytes(bytes *out, const void *data, size_t size);
 
 /* Returns where the record starts, for end_record(), which fills in its length. */
 size_t begin_record(bytes *out, uint8_t views);
