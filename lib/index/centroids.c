@@ -152,6 +152,7 @@ fpi_status fpi_centroids_learn(fpi_context *context, const fpi_host *host,
                                const fpi_backend *backend, const fpi_options *options,
                                const fpi_print_source *sample, fpi_centroids **centroids,
                                fpi_error *error) {
+    FPI_TRY(host->check_stop(host, error));
     model_sink model = {{sizeof(fpi_sink), write_model, refuse_section}, host, {0}};
     fpi_status status =
         backend->train(host, options->settings, options->setting_count, sample, &model.sink, error);
