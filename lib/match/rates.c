@@ -12,19 +12,20 @@ const fpi_rate_curve *fpi_rate_curve_for(const fpi_calibration *calibration, boo
                                                             : &fpi_fitted_rates[latent];
 }
 
-/* Linear between the knots, and along the outermost few beyond them. */
+/*
+ * Linear between the knots, and along the outermost few beyond them. Scores are log odds, so a
+ * steeper fall than theirs at the rare end is taken for luck.
+ */
 double fpi_surprise(const fpi_rate_curve *curve, double score) {
+    enum { SPAN = FPI_LEAST_KNOTS - 1 };
     const double *scores = curve->scores;
-    size_t last = curve->knot_count - 1, upper = 0, span = 1;
-    if (score > scores[0] || score < scores[last]) {
-        span = FPI_LEAST_KNOTS - 1;
-        upper = score > scores[0] ? 0 : last - span;
-    } else {
-        while (scores[upper + 1] > score)
-            upper++;
-    }
-    double doublings = (double)upper + (double)span * (scores[upper] - score) /
-                                           (scores[upper] - scores[upper + span]);
+    size_t last = curve->knot_count - 1, knot = 0;
+    while (knot < last && scores[knot + 1] >= score)
+        knot++;
+    double halving = score > scores[0] ? FPI_MAX((scores[0] - scores[SPAN]) / SPAN, LOG_2)
+                     : knot == last    ? (scores[last - SPAN] - scores[last]) / SPAN
+                                       : scores[knot] - scores[knot + 1];
+    double doublings = (double)knot + (scores[knot] - score) / halving;
     return FPI_MAX(fpi_log((double)curve->pairs / FPI_RAREST_KNOT) - doublings * LOG_2, 0);
 }
 
