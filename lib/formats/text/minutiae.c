@@ -40,7 +40,8 @@ static fpi_status remember_print(const fpi_host *host, fpi_minutiae_table *state
         return fpi_fail(error, FPI_ERROR_FORMAT,
                         "this print began further up; sort the table so that the rows of each "
                         "print are together");
-    seen->count++;
+    seen->in_sequence = seen->count++ && numbered && number == seen->last_number + 1;
+    seen->last_number = number;
     if (numbered && number == seen->run_end) {
         seen->run_end++;
         if (long_run)
@@ -223,7 +224,13 @@ static fpi_status append_print(fpi_minutiae_table *state, fpi_prints *views, fpi
                                   minutia_count(state), views, error));
     FPI_TRY(fpi_prints_set_ridge_counts(views, state->ridge_counts.data,
                                         state->ridge_counts.size / sizeof(fpi_ridge_count), error));
-    return fpi_details_apply(&state->first, &state->convention, views, error);
+    FPI_TRY(fpi_details_apply(&state->first, &state->convention, views, error));
+    /* Where rows were deleted or moved, the print above may be somebody else's. */
+    size_t last = fpi_prints_count(views) - 1;
+    if (!state->seen.in_sequence &&
+        fpi_prints_get(views, last, FPI_ATTRIBUTE_SUBJECT) == (uint64_t)FPI_SUBJECT_SAME)
+        return fpi_prints_set(views, last, FPI_ATTRIBUTE_SUBJECT, (uint64_t)FPI_SUBJECT_NEW, error);
+    return FPI_OK;
 }
 
 static fpi_status end_print(const fpi_source *source, fpi_minutiae_table *state, fpi_prints *views,

@@ -21,7 +21,8 @@ static inline const char *fpi_first_cell(const fpi_first_row *first, fpi_column 
 /* The prints since the latest header, so that one whose rows lie apart is caught. */
 typedef struct fpi_seen_prints {
     fpi_map lines;
-    uint64_t count;
+    uint64_t count, last_number;
+    bool in_sequence;            /* the last print's number is one more than that before it */
     uint64_t run_start, run_end; /* consecutive numbers, which need no more room than this */
 } fpi_seen_prints;
 

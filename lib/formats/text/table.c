@@ -75,6 +75,9 @@ static fpi_status try_header(fpi_table *table, const char *separators, bool *fou
     const char *line = table->lines.line;
     bool remark = is_remark(line);
     fpi_layout best = {0};
+    *found = false;
+    if (remark && table->layout.separator)
+        return FPI_OK;
     for (; *separators && !(best.separator && *separators == FPI_BLANKS); separators++) {
         fpi_layout layout = {0};
         FPI_TRY(split(table, remark ? strchr(line, '#') + 1 : line, *separators, NULL, error));
@@ -124,13 +127,12 @@ static fpi_status try_bare(fpi_table *table, preamble *above, fpi_error *error) 
         size_t width = FPI_MIN(table->row.count, FPI_LENGTH(above->by_width[i]) - 1);
         uint64_t *alike = &above->by_width[i][width];
         /* Words that stand apart from the numbers are a title, however many they are. */
-        bool apart = BARE_SEPARATORS[i] == FPI_BLANKS && *alike + 1 < table->line;
+        bool apart =
+            BARE_SEPARATORS[i] == FPI_BLANKS && !above->separated && *alike + 1 < table->line;
+        uint64_t doubtful = apart ? 0 : *alike;
         if (width && is_bare_row(table))
             return start_bare(table, BARE_SEPARATORS[i],
-                              above->numbered ? above->numbered
-                              : apart         ? 0
-                                              : *alike,
-                              error);
+                              above->numbered ? above->numbered : doubtful, error);
         double number;
         numbered |= fpi_parse_real(fpi_cell(&table->row, 0), &number);
         separated |= i > 0 && width > 1;

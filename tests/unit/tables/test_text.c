@@ -108,6 +108,7 @@ END_TEST
 START_TEST(other_habits_read_alike_too) {
     static const char *const texts[] = {
         "# x y angle\n1.5e+01 2.0e1 -3E1\n",
+        "x,y,angle\n# y,x,angle\n15,20,330\n",
         "# columns: x y angle\n15 20 330\n",
         "Plot of x and y and angle\nAngle (deg);Y;note;X (px)\n330;20;\"a;\n\"\"b\";15\n",
         ",x,y,theta,quality,type\n0,15.0,20.0,330.0,NaN,NA\n",
@@ -142,6 +143,15 @@ START_TEST(names_of_prints_are_not_taken_for_codes) {
 }
 END_TEST
 
+START_TEST(a_deleted_print_joins_no_two_people) {
+    fpi_prints *prints =
+        read_well("print,subject,x,y,angle\n0,(new),1,1,1\n2,(same),2,2,2\n3,(same),3,3,3\n", ISO);
+    ASSERT_ATTRIBUTE(prints, 1, SUBJECT, FPI_SUBJECT_NEW);
+    ASSERT_ATTRIBUTE(prints, 2, SUBJECT, FPI_SUBJECT_SAME);
+    fpi_prints_release(prints);
+}
+END_TEST
+
 START_TEST(joined_files_stay_apart) {
     char twice[2 * sizeof TABLE + 3];
     snprintf(twice, sizeof twice, "%s\xef\xbb\xbf%s", TABLE, TABLE);
@@ -160,6 +170,7 @@ START_TEST(faults_name_the_line_and_the_cause) {
         {"x,y,angle\n1,5,2,3\n", "line 2: 4 columns in a table of 3"},
         {"1 2 3 4\n5 6 7\n", "line 2: 3 columns in a table of 4"},
         {"row col angle\n1 2 3\n", "line 1 is neither a header"},
+        {"row\tcol\tangle\n\n1\t2\t3\n", "line 1 is neither a header"},
         {"1 2 O\n1 2 3\n", "line 1 is neither a header"},
         {"1 2 3 4 5\n", "line 1 is neither a header"},
         {"x,y,angle\n", "lists no minutiae"},
@@ -291,8 +302,8 @@ Suite *test_suite(void) {
     return SUITE_OF("text", xyt_follows_the_option, only_mindtcts_own_marks_settle_the_convention,
                     min_fixes_its_own_convention, a_table_gives_attributes,
                     it_reads_alike_however_it_was_saved, other_habits_read_alike_too,
-                    names_of_prints_are_not_taken_for_codes, joined_files_stay_apart,
-                    faults_name_the_line_and_the_cause, a_skipped_print_keeps_its_place,
-                    long_tables_meet_their_limits, the_public_samples_give_their_values,
-                    every_allocation_may_fail);
+                    names_of_prints_are_not_taken_for_codes, a_deleted_print_joins_no_two_people,
+                    joined_files_stay_apart, faults_name_the_line_and_the_cause,
+                    a_skipped_print_keeps_its_place, long_tables_meet_their_limits,
+                    the_public_samples_give_their_values, every_allocation_may_fail);
 }
