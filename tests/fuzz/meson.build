@@ -3,6 +3,8 @@ fuzz_targets = [
   'base64',
   'cards',
   'finger_records',
+  'manifests',
+  'text',
   'transactions',
 ]
 
