@@ -1,0 +1,3 @@
+module fpindex
+
+go 1.18
