@@ -1,18 +1,26 @@
 """A build, installed in a folder of its own, and what a user of it would run."""
 
+import fcntl
+import hashlib
+import json
 import os
+import re
+import shlex
+import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Union
+from typing import Optional, Union
 
 PROJECT = Path(__file__).resolve().parents[1]
+PYTHON_PACKAGE = PROJECT / "bindings/python"
 STRICT = ["-Wall", "-Wextra", "-Wshadow", "-pedantic-errors", "-Werror"]
 COMPILERS = {".c": ["cc", "-std=c11"], ".cpp": ["c++", "-std=c++17"]}
 Word = Union[str, Path]
 
 
-def run(*command: Word, stdin: str = "", cwd: "Path | None" = None, **variables: str) -> str:
+def run(*command: Word, stdin: str = "", cwd: Optional[Path] = None, **variables: str) -> str:
     """Returns the standard output. A failure shows all that the command said."""
     environment = {**os.environ, **variables}
     done = subprocess.run(
@@ -25,23 +33,49 @@ def run(*command: Word, stdin: str = "", cwd: "Path | None" = None, **variables:
 
 
 def use_install(root: Path) -> None:
-    """Makes the programs that this one starts find what is installed under `root`."""
+    """Makes this program, and those that it starts, find what is installed under `root`."""
     (pkg_config,) = root.rglob("fpindex.pc")
     (command,) = root.rglob("bin/fpindex")
+    (header,) = root.rglob("fpindex.h")
     for name, folder in {
         "PATH": command.parent,
         "LD_LIBRARY_PATH": pkg_config.parents[1],
         "PKG_CONFIG_PATH": pkg_config.parent,
-        "CMAKE_PREFIX_PATH": command.parents[1],
+        "PYTHONPATH": PYTHON_PACKAGE,
     }.items():
         os.environ[name] = os.pathsep.join(filter(None, [str(folder), os.environ.get(name)]))
+    os.environ["FPINDEX_LIBRARY"] = str(pkg_config.parents[1] / "libfpindex.so")
+    # Go's cache does not notice when pkg-config's answer changes, but it does notice this.
+    os.environ["CGO_CPPFLAGS"] = shlex.quote(f"-I{header.parent}")
+    sys.path.insert(0, str(PYTHON_PACKAGE))
 
 
-def install(build: Path, root: Path) -> None:
-    """Installs under `root`, and uses that."""
-    run("meson", "install", "-C", build, "--no-rebuild", "--destdir", root)
+def use_checks_in_go() -> None:
+    """All Go programs get the same checks, so that Go's own packages are compiled only once."""
+    os.environ["GOFLAGS"] = "-race"
+    if re.match(r"go1\.(18|19|20)\b", run("go", "env", "GOVERSION")):
+        os.environ["GODEBUG"] = "cgocheck=2"
+    else:
+        os.environ["GOEXPERIMENT"] = "cgocheck2"
+
+
+def install(build: Path) -> Path:
+    """Installs and uses a build. Tests share the root, and so Go's cache, until it is outdated."""
+    digest = hashlib.sha256()
+    for name in json.loads((build / "meson-info/intro-installed.json").read_text()):
+        for path in sorted([build / name, *(build / name).rglob("*")]):
+            digest.update(path.read_bytes() if path.is_file() else b"")
+    root = build / "installed" / digest.hexdigest()[:16]
+    with (build / "installed.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not root.exists():
+            shutil.rmtree(root.parent, ignore_errors=True)
+            run("meson", "install", "-C", build, "--no-rebuild", "--destdir", root.parent / "new")
+            (root.parent / "new").rename(root)
     os.environ["PKG_CONFIG_SYSROOT_DIR"] = str(root)
     use_install(root)
+    use_checks_in_go()
+    return root
 
 
 def make_go_module(folder: Path) -> None:

@@ -3,6 +3,15 @@ default_data = meson.project_source_root() / '..' / 'shared'
 # Tests that are slow, or need more than a C compiler and Python, run in one configuration only.
 release_tests = get_option('package_tests')
 
+# For tests that install the build, through installation.py. Being long, they start first.
+installed_test = {
+  'env': {'FPINDEX_BUILD': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir()},
+  'depends': [libfpindex, fpindex_command, simulate_command],
+  'suite': 'packages',
+  'priority': 1,
+  'timeout': 900,
+}
+
 subdir('unit')
 subdir('fuzz')
 
@@ -17,14 +26,7 @@ if not meson.is_cross_build()
 endif
 
 if release_tests
-  # For tests that install the build, through installation.py. Being long, they start first.
-  installed_test = {
-    'env': {'FPINDEX_BUILD': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir()},
-    'depends': [libfpindex, fpindex_command, simulate_command],
-    'suite': 'packages',
-    'priority': 1,
-    'timeout': 900,
-  }
+  subdir('bindings')
   subdir('manual')
   subdir('../bindings/python/tests')
 endif

@@ -29,7 +29,7 @@ class Snippet(NamedTuple):
     code: str
 
 
-def snippets_of(page: Path) -> "list[Snippet]":
+def snippets_of(page: Path) -> list[Snippet]:
     text = page.read_text(encoding="utf-8")
     return [
         Snippet(text.count("\n", 0, block.start()) + 1, block[2], textwrap.dedent(block[3]))
@@ -46,7 +46,7 @@ def write_prints(build: Path, folder: Path) -> None:
     (folder / "mates.tsv").write_text("query\tid\n" + mates)
 
 
-def run_snippet(page: Path, snippet: Snippet, programs: Path, names: "dict[str, Any]") -> None:
+def run_snippet(page: Path, snippet: Snippet, programs: Path, names: dict[str, Any]) -> None:
     if snippet.language == "python":
         exec(compile("\n" * snippet.line + snippet.code, page, "exec"), names)
     elif snippet.language == "sh":
@@ -58,7 +58,7 @@ def run_snippet(page: Path, snippet: Snippet, programs: Path, names: "dict[str, 
 
 
 def run_page(build: Path, page: Path, scratch: Path) -> None:
-    install(build, scratch / "root")
+    install(build)
     folder = scratch / "page"
     folder.mkdir()
     write_prints(build, folder)
