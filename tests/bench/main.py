@@ -11,6 +11,7 @@ from pathlib import Path
 import capacity
 import fpindex
 import live
+import overhead
 import peers
 import sections
 import shards
@@ -32,6 +33,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "shards": shards.shards,
     "scale": capacity.scale,
     "cold": capacity.cold,
+    "overhead": overhead.overhead,
     "sourceafis": peers.sourceafis,
     "faiss": peers.faiss,
 }
