@@ -6,3 +6,10 @@ test(
   suite: 'abi',
   timeout: 600,
 )
+
+if release_tests
+  foreach name : ['baseline', 'layers']
+    test('abi_' + name, python, args: [run_unittest, files('test_' + name + '.py')],
+         kwargs: installed_test)
+  endforeach
+endif
