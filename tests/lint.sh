@@ -1,27 +1,42 @@
-# Sourced by tests/run: the linters. Each counts as one test.
+# Sourced by tests/run: the linters. Each counts as one test. go vet needs an installed library,
+# so it runs with the tests of the Go package.
 # shellcheck shell=bash disable=SC2154
 
-install_linters() {
+need_linters() {
     local tool
     for tool in clang-format clang-tidy doxygen shellcheck; do
         need "$tool" "$tool" --version
     done
-    # Pinned, since their verdicts change between releases. NumPy is there for its types.
-    install_from_pypi "$1" ruff==0.17.8 mypy==2.5.0 numpy==2.4.6
+    need golang-go command -v gofmt
 }
 
 # The project's files that pass the tests, which are find's.
 sources() {
-    find . \( -path './build*' -o -path './.git' \) -prune -o -type f \( "$@" \) -print
+    find . \( -path './build*' -o -path './.*' \) -prune -o -type f \( "$@" \) -print
 }
 
 lint() {
     if quietly "$@"; then passed=$((passed + 1)); fi
 }
 
-# Takes each source's flags from the release build; kernels are checked at every SIMD level.
-tidy() {
-    sources -name '*.c' | xargs -P "$(nproc)" -n 4 clang-tidy -p "$builds/release" --quiet
+# bridge.c includes a header that only cgo can write.
+tidy_c() {
+    python3 tests/distinct_commands.py <"$builds/lint/compile_commands.json" \
+        >"$builds/lint/meson-private/compile_commands.json" || return
+    sources -name '*.c' ! -path ./bindings/go/bridge.c |
+        xargs -P "$(nproc)" -n 4 clang-tidy -p "$builds/lint/meson-private" --quiet
+}
+
+tidy_cpp() {
+    sources -name '*.cpp' | xargs -P "$(nproc)" -I {} \
+        clang-tidy --quiet {} -- -std=c++17 -I"$project/include" -I"$project/bindings/cpp/include"
+}
+
+go_is_formatted() {
+    local differences
+    differences=$(gofmt -d "$@") && [[ -z $differences ]] && return
+    echo "$differences"
+    return 1
 }
 
 document() {
@@ -29,15 +44,19 @@ document() {
 }
 
 run_lint() {
-    local c_files python_tools scripts
-    mapfile -t c_files < <(sources -name '*.[ch]')
-    mapfile -t python_tools < <(sources -name '*.py' ! -name 'test_*' ! -path './tests/cli/*')
+    local c_files go_files python_source scripts
+    mapfile -t c_files < <(sources -name '*.[ch]' -o -name '*.[ch]pp')
+    mapfile -t go_files < <(sources -name '*.go')
+    mapfile -t python_source < <(sources -name '*.py' ! -name 'test_*' ! -path './tests/cli/*' \
+        ! -path './*/tests/*')
     mapfile -t scripts < <(sources -name '*.sh' -o -name run -o -name demo -o -name fit)
     lint clang-format --dry-run --Werror "${c_files[@]}"
-    if configure release; then lint tidy; fi
+    if configure lint; then lint tidy_c; fi
+    lint tidy_cpp
+    lint go_is_formatted "${go_files[@]}"
     lint ruff check --no-cache
     lint ruff format --no-cache --diff
-    lint mypy --strict --cache-dir "$builds/mypy" "${python_tools[@]}"
+    lint mypy --strict --cache-dir "$builds/mypy" "${python_source[@]}"
     lint shellcheck --external-sources "${scripts[@]}"
     lint document
 }
