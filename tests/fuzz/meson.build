@@ -3,12 +3,13 @@ fuzz_targets = [
   'base64',
   'cards',
   'finger_records',
+  'index',
   'manifests',
   'text',
   'transactions',
 ]
 
-fuzz_deps = [fpindex_internal_dep, encode_dep]
+fuzz_deps = [fpindex_internal_dep, encode_dep, simulate_dep]
 fuzz_support = static_library('fuzz_support', 'reading.c', 'replay.c', dependencies: fuzz_deps)
 foreach name : fuzz_targets
   target = static_library('target_' + name, name + '.c', dependencies: fuzz_deps)

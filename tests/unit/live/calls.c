@@ -92,8 +92,8 @@ static fpi_status take_centroids(handles *h) {
 }
 
 static fpi_status (*const CALLS[READING_CALLS])(handles *) = {
-    train,        build,          merge,  warm,       verify,  count, list,      search,
-    search_batch, search_subject, dedupe, dedupe_new, compare, pin,   read_back, take_centroids};
+    train,        build,          verify, search,     merge,   warm, count,     list,
+    search_batch, search_subject, dedupe, dedupe_new, compare, pin,  read_back, take_centroids};
 
 void prepare_calls(void) {
     fpi_centroids *centroids = train_centroids();

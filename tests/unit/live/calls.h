@@ -4,8 +4,8 @@
 
 #include "ledger.h"
 
-/* The first LONG_CALLS take options, and must obey their control. */
-enum { LONG_CALLS = 12, READING_CALLS = 16 };
+/* The first BACKEND_CALLS run a backend's code. The first LONG_CALLS must obey their control. */
+enum { BACKEND_CALLS = 4, LONG_CALLS = 12, READING_CALLS = 16 };
 
 /* Writes two shards, each with a segment, later prints and a removed one. */
 void prepare_calls(void);

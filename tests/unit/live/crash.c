@@ -147,9 +147,9 @@ static void visit_fates(tour *walk, size_t point, int file) {
     }
 }
 
-void visit_crashes(const disk_log *log, crash_visitor *visit, void *user) {
+void visit_crashes(const disk_log *log, size_t first, crash_visitor *visit, void *user) {
     tour walk = {.log = log, .visit = visit, .user = user};
-    for (size_t point = 0; point <= log->count; point++) {
+    for (size_t point = first; point <= log->count; point++) {
         /* Until the folder is synced, the name may lead to any file that it has led to since. */
         size_t synced = synced_calls(log, point, SYNC_FOLDER, NO_FILE);
         for (size_t named = synced; named <= point; named++)

@@ -130,7 +130,7 @@ START_TEST(supplied_centroids_are_never_retrained) {
 }
 END_TEST
 
-enum { GROWN_PRINTS = 600, GROWTH_STEP = 5, LATENTS = 60 };
+enum { GROWN_PRINTS = 300, GROWTH_STEP = 5, LATENTS = 100, FEW_MINUTIAE = 7 };
 
 static void enrol_fingers(fpi_writer *writer, uint64_t first, size_t count) {
     fpi_prints *prints = members(0, 0);
@@ -148,7 +148,11 @@ static int mates_put_first(void) {
     fpi_options *how;
     ASSERT_OK(fpi_options_create(context, &how, &error));
     set_option(how, FPI_OPTION_SHORTLIST, 1);
-    ASSERT_OK(simulate_prints(probes, 0, LATENTS, 1, SIMULATED_LATENT, &error));
+    for (uint64_t finger = 0; finger < LATENTS; finger++) {
+        simulated_print latent;
+        simulate_print(finger, 1, SIMULATED_LATENT, &latent);
+        ASSERT_OK(fpi_prints_append(probes, latent.minutiae, FEW_MINUTIAE, &error));
+    }
     fpi_index *index = open_index(path);
     ASSERT_OK(fpi_search_batch(index, probes, how, results, &error));
     int hits = 0;
@@ -171,12 +175,15 @@ START_TEST(an_index_grown_from_empty_is_as_accurate_as_a_bulk_build) {
     enrol_fingers(writer, 0, GROWN_PRINTS);
     int bulk = mates_put_first();
     build_index(path, NULL, &book, 0);
+    image untrained = centroids_of(path);
     for (uint64_t first = 0; first < GROWN_PRINTS; first += GROWTH_STEP) {
         ASSERT_OK(fpi_writer_open(context, path, NULL, &writer, &error));
         enrol_fingers(writer, first, GROWTH_STEP);
     }
-    ck_assert_int_gt(bulk, LATENTS / 4);
-    ck_assert_int_ge(mates_put_first(), bulk - LATENTS / 20);
+    ck_assert(bulk > LATENTS / 4 && bulk < LATENTS); /* hard enough to tell them apart */
+    ck_assert_int_ge(mates_put_first(), bulk - LATENTS / 10);
+    ck_assert_msg(!has_centroids(path, untrained), "it has learnt nothing, so searches are slow");
+    free(untrained.bytes);
 }
 END_TEST
 

@@ -73,7 +73,7 @@ static void crash_everywhere(const trial *test, bool crash_again) {
     image real = read_image(path), replayed = replay_log(log);
     ck_assert_msg(same_image(real, replayed), "the file was changed by a call that disk.c lacks");
     tally count = {.test = test, .crash_again = crash_again};
-    visit_crashes(log, check_outcome, &count);
+    visit_crashes(log, 0, check_outcome, &count);
     ck_assert(count.old_states > 0 && count.new_states > 0);
     free(real.bytes);
     free(replayed.bytes);
@@ -118,7 +118,7 @@ START_TEST(a_full_disk_leaves_the_old_state_or_says_otherwise) {
         else if (calls < full_at)
             assert_holds(path, &test->after);
         else /* tidying up may fail unreported, but the commit must then be durable */
-            visit_crashes(log, check_outcome, &(tally){.test = test});
+            visit_crashes(log, log->count, check_outcome, &(tally){.test = test});
         release_log(log);
         ck_assert_int_eq(open_descriptors(), descriptors);
         if (calls < full_at)

@@ -65,8 +65,9 @@ static fpi_status call_on(fpi_context *owner) {
 }
 
 START_TEST(a_call_without_memory_leaks_nothing) {
-    use_method(_i / READING_CALLS);
-    call = _i % READING_CALLS;
+    int extra = _i - READING_CALLS; /* the other methods follow the default one */
+    use_method(extra < 0 ? TRIPLET : 1 + extra / BACKEND_CALLS);
+    call = extra < 0 ? _i : extra % BACKEND_CALLS;
     prepare_calls();
     fail_each_allocation(1, call_on);
 }
@@ -100,7 +101,8 @@ START_TEST(a_reader_that_fails_to_follow_a_commit_follows_it_next_time) {
 END_TEST
 
 Suite *test_suite(void) {
-    return LIVE_SUITE("memory", {a_change_without_memory_changes_nothing, TRIAL_ROUNDS},
-                      {a_call_without_memory_leaks_nothing, METHODS * READING_CALLS},
-                      {a_reader_that_fails_to_follow_a_commit_follows_it_next_time, 2});
+    return LIVE_SUITE(
+        "memory", {a_change_without_memory_changes_nothing, TRIAL_ROUNDS},
+        {a_call_without_memory_leaks_nothing, READING_CALLS + (METHODS - 1) * BACKEND_CALLS},
+        {a_reader_that_fails_to_follow_a_commit_follows_it_next_time, 2});
 }

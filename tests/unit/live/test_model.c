@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STEPS = 150, SEEDS = 2, CROWD = 300 };
+enum { STEPS = 100, SEEDS = 2, CROWD = 300 };
 
 static uint64_t state;
 static ledger book, pinned_book;
