@@ -12,7 +12,8 @@ enum { FIRST_KEY = 256, MOST_THREADS = 1024 };
 struct survey {
     struct option listed[MOST_OPTIONS];
     bool seen[MOST_OPTIONS];
-    char letters[8];
+    const char *letters;
+    const struct option_spec *help, *output; /* the options that have a letter */
     uint64_t threads;
 };
 
@@ -29,16 +30,16 @@ static void list_options(const struct command *command, struct survey *survey) {
                                     FIRST_KEY + (int)(spec - OPTIONS)};
         if (is_named(spec, "threads"))
             survey->threads = 0;
+        if (is_named(spec, "help"))
+            survey->help = spec;
         if (is_named(spec, "output"))
-            strcpy(survey->letters, ":ho:");
+            survey->output = spec;
     }
+    survey->letters = survey->output ? ":ho:" : ":h";
 }
 
 static const struct option_spec *spec_of(const struct survey *survey, int key) {
-    for (const struct option *listed = survey->listed; key < FIRST_KEY; listed++)
-        if (strcmp(listed->name, key == 'h' ? "help" : "output") == 0)
-            key = listed->val;
-    return &OPTIONS[key - FIRST_KEY];
+    return key == 'h' ? survey->help : key == 'o' ? survey->output : &OPTIONS[key - FIRST_KEY];
 }
 
 static bool refuse_word(struct job *job, int key, const char *word) {
@@ -63,7 +64,7 @@ static bool survey_options(struct job *job, int count, char **words, struct surv
         if (is_named(spec, "threads") &&
             !parse_number(&(struct argument){job, spec, optarg}, 0, MOST_THREADS, &survey->threads))
             return false;
-        *wants_help = is_named(spec, "help");
+        *wants_help = spec == survey->help;
         if (*wants_help)
             break;
     }
@@ -125,7 +126,7 @@ static bool create_handles(struct job *job, int count, uint64_t threads) {
 }
 
 bool parse_arguments(struct job *job, int count, char **words, bool *wants_help) {
-    struct survey survey = {.letters = ":h", .threads = 1};
+    struct survey survey = {.threads = 1};
     list_options(job->command, &survey);
     if (!survey_options(job, count, words, &survey, wants_help))
         return false;

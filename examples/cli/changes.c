@@ -12,7 +12,7 @@
 bool commit(struct job *job, fpi_writer *writer) {
     if (job->sequence.given)
         fpi_writer_set_sequence(writer, job->sequence.value);
-    await_commit();
+    await_library(true);
     return may_go_on(job) && fpi_writer_commit(writer, &job->error) == FPI_OK;
 }
 
@@ -80,13 +80,13 @@ static bool announce_index(struct job *job, const char *path, const char *deed) 
 }
 
 bool run_compact(struct job *job) {
-    await_commit();
+    await_library(true);
     return fpi_compact(job->context, job->target, job->options, &job->error) == FPI_OK &&
            announce_index(job, job->target, "compacted, and removed prints erased");
 }
 
 static bool save_as(struct job *job, const char *path, const char *deed) {
-    await_commit();
+    await_library(true);
     return fpi_index_save(job->index, path, job->options, &job->error) == FPI_OK &&
            announce_index(job, path, deed);
 }

@@ -153,15 +153,12 @@ bool run_dedupe(struct job *job) {
     struct journal journal = {0};
     struct report report = {0};
     bool done = open_gallery(job) && list_enrolled(job, &enrolled) && start_report(job, &report) &&
-                journal_open(job, &journal, &enrolled);
-    if (done && !check_the_rest(job, &journal, &enrolled)) {
-        if (journal.path)
-            add_to_failure(job,
-                           "; %zu of %zu prints are checked. Run the same command again to go on "
-                           "and get the pairs",
-                           journal.checked, enrolled.count);
-        done = false;
-    }
+                journal_open(job, &journal, &enrolled) && check_the_rest(job, &journal, &enrolled);
+    if (!done && journal.path && (journal.checked || job->error.status == FPI_ERROR_CANCELLED))
+        add_to_failure(job,
+                       "; %zu of %zu prints are checked. Run the same command again to go on and "
+                       "get the pairs",
+                       journal.checked, enrolled.count);
     done = done && journal_replay(job, &journal, list_pair, &report);
     if (done)
         listing_end(&report.listing);

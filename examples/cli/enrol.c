@@ -4,6 +4,7 @@
 #include "duplicates.h"
 #include "gallery.h"
 #include "inputs.h"
+#include "interrupt.h"
 #include "target.h"
 #include "text.h"
 
@@ -72,11 +73,13 @@ static bool choose_ids(struct enrolment *enrolment, const fpi_prints *prints, ui
 
 static bool enrol(struct enrolment *enrolment, const fpi_prints *prints, const uint64_t *ids) {
     struct job *job = enrolment->job;
+    await_library(true);
     fpi_status status = (job->replace ? fpi_writer_replace : fpi_writer_add)(
         enrolment->writer, prints, ids, &job->error);
+    await_library(status != FPI_OK);
     if (status == FPI_ERROR_DUPLICATE_ID && job->command->bit == ADD)
         add_to_failure(job, "; --replace replaces it");
-    return status == FPI_OK;
+    return status == FPI_OK && may_go_on(job);
 }
 
 static bool enrol_batch(struct job *job, struct batch *batch, void *state) {
@@ -147,6 +150,8 @@ static bool finish(struct job *job, struct enrolment *enrolment, bool done) {
     done = done && commit(job, enrolment->writer);
     fpi_writer_release(enrolment->writer);
     progress_hide(&job->progress);
+    if (!done && job->error.status == FPI_ERROR_CANCELLED)
+        add_to_failure(job, "; nothing was enrolled");
     if (done)
         (job->format == FORMAT_TABLE ? report_in_words : report_as_facts)(job, enrolment);
     free(enrolment->runs.items);

@@ -51,6 +51,9 @@ static bool read_more(struct job *job, fpi_reader *reader, fpi_prints *prints, s
     const char *note;
     for (size_t i = 0; (note = fpi_reader_note(reader, i)); i++)
         warn(job, "%s", note);
+    bool among_others = first + fpi_prints_count(prints) > 0 && job->command->bit != COMPARE;
+    if (among_others && (status == FPI_ERROR_FORMAT || status == FPI_ERROR_NO_MINUTIAE))
+        add_to_failure(job, " (--skip-bad lists bad records and goes on)");
     if (status != FPI_OK)
         return false;
     for (size_t place = before; place < fpi_prints_count(prints); place++) {

@@ -55,7 +55,7 @@ static bool list_prints(struct job *job, const fpi_prints *prints, void *listing
 
 bool run_list(struct job *job) {
     static const struct column columns[] = {
-        {"id", 10, CELL_ID, 0, 0},        {"subject", 10, CELL_ID, 0, 0},
+        {"id", 10, CELL_ID, 0, 0},        {"subject", 19, CELL_ID, 0, 0},
         {"finger", 6, CELL_NUMBER, 0, 0}, {"impression", 10, CELL_NUMBER, 0, 0},
         {"tags", 6, CELL_ID, 0, 0},       {"minutiae", 8, CELL_NUMBER, 0, 0},
         {"label", 0, CELL_TEXT, 0, 0},    {0},

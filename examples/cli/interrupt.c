@@ -10,14 +10,14 @@ enum { GRACE_SECONDS = 2 };
 
 static _Atomic(fpi_cancellation *) switch_to_throw;
 static atomic_int cause;
-static atomic_bool committing;
+static atomic_bool patient;
 
 int interruption(void) {
     return cause;
 }
 
-void await_commit(void) {
-    committing = true;
+void await_library(bool writing) {
+    patient = writing;
 }
 
 static void request_stop(int number) {
@@ -30,9 +30,9 @@ static void on_alarm(int number) {
     static const char message[] = "fpindex: the deadline passed\n";
     if (!cause)
         request_stop(number);
-    else if (!committing && cause != SIGALRM)
+    else if (!patient && cause != SIGALRM)
         raise(cause); /* its handler was reset on delivery */
-    else if (!committing)
+    else if (!patient)
         _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 1 : EXIT_DEADLINE);
 }
 

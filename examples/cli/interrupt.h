@@ -13,7 +13,10 @@ void catch_interrupts(fpi_cancellation *cancellation, uint64_t deadline);
 /* 0, the signal that asked to stop, or SIGALRM for the deadline. */
 int interruption(void);
 
-/* From now on a slow disk is waited for, so that the exit status tells whether a commit stands. */
-void await_commit(void);
+/*
+ * While this is set, a stop waits for the library however long it takes, so that it can clean up
+ * and the exit status tells whether a commit stands. A second signal still ends the process.
+ */
+void await_library(bool writing);
 
 #endif

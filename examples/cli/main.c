@@ -23,6 +23,8 @@ static int report_failure(struct job *job) {
     fflush(stdout);
     bool stopped = job->error.status == FPI_ERROR_CANCELLED && interruption();
     bool late = stopped && interruption() == SIGALRM;
+    if (job->error.status == FPI_ERROR_BACKEND && strstr(job->error.message, "no backend"))
+        add_to_failure(job, "; --plugin loads others");
     warn(job, "%s%s", late ? "the deadline passed: " : "", job->error.message);
     if (late)
         return EXIT_DEADLINE;

@@ -32,7 +32,7 @@ static bool look_up(struct job *job, struct mates *mates, fpi_prints *print) {
     size_t absent = 0;
     for (size_t i = 0; i < mates->count; i++) {
         const struct mate *pair = &mates->pairs[i];
-        if (!read_enrolled(job, &pair->id, 1, print))
+        if (!may_go_on(job) || !read_enrolled(job, &pair->id, 1, print))
             return false;
         bool enrolled = fpi_prints_count(print) > 0;
         mates->subjects[i] =

@@ -174,8 +174,9 @@ enum {
 const struct option_spec OPTIONS[] = {
     {.help = "Options"},
     {"output", "FILE", EXPORT | CONVERT, REQUIRED, keep_text, FIELD(output),
-     "the file to write; - is standard output"},
-    {"output", "FILE", CALIBRATE, REQUIRED, keep_text, FIELD(output), "the file to write"},
+     "the file to write (also -o); - is standard output"},
+    {"output", "FILE", CALIBRATE, REQUIRED, keep_text, FIELD(output),
+     "the file to write (also -o)"},
     {"format", "FORMAT", EXPORT | CONVERT, 0, keep_text, FIELD(file_format),
      "iso, ansi or tsv (default: as the file's name ends)"},
     {"mates", "FILE", EVAL, REQUIRED, keep_text, FIELD(mates_path),

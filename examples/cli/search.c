@@ -46,7 +46,7 @@ static const struct column COLUMNS[] = {
     {"rate", 9, CELL_NUMBER, CANDIDATES, 0},
     {"extrapolated", 0, CELL_NUMBER, CANDIDATES, NOT_IN_TABLE},
     {"passes", 6, CELL_NUMBER, CANDIDATES, NOT_IN_TSV | DECIDED},
-    {"subject", 10, CELL_ID, CANDIDATES, 0},
+    {"subject", 19, CELL_ID, CANDIDATES, 0},
     {"finger", 6, CELL_NUMBER, CANDIDATES, 0},
     {"label", 0, CELL_TEXT, CANDIDATES, 0},
     {"mirrored", 0, CELL_NUMBER, CANDIDATES, NOT_IN_TABLE},

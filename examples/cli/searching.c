@@ -116,6 +116,8 @@ static void find_leaders(const fpi_prints *prints, struct member *members, uint6
             leaders[i] = leaders[last];
         if (subject != (uint64_t)FPI_SUBJECT_NONE)
             last = i;
+        else if (fpi_prints_fault(prints, i))
+            last = count; /* the gap may have begun another person's record */
     }
 }
 
