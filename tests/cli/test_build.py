@@ -24,7 +24,7 @@ class Build(CommandCase):
         self.build(GALLERY)
         info = self.json("info", "index")
         self.assertEqual((info["backend"], info["profile"]), ("triplet-hash", "default"))
-        self.assertEqual((info["prints"], info["unsearchable"], info["segments"]), (12, 0, 1))
+        self.assertEqual((info["prints"], info["unsearchable"], info["next_id"]), (12, 0, 12))
         self.assertEqual(info["minutiae"], len(self.tsv("dump", "gallery.iso")))
         self.assertEqual(info["bytes"], len(self.read("index")))
         rows = {row["name"]: row["value"] for row in self.tsv("info", "index")}

@@ -114,6 +114,16 @@ class Explain(CommandCase):
         for each in [words, compare]:
             self.assertRegex(self.fpindex(*each)[0], r"rotation 90.0, shift .*, 30 pairs: \d+=\d+")
 
+    def test_a_mirrored_match_says_so(self):
+        self.build(GALLERY + record(POINTS))
+        rows = (f"{500 - x},{y},{(180 - a * 360 / 256) % 360},iso,2\n" for x, y, a, _ in POINTS)
+        self.write("markup.csv", "x,y,angle,convention,mirroring\n" + "".join(rows))
+        words = ["search", "index", "markup.csv", "--top=1"]
+        (row,) = self.tsv(*words)
+        self.assertEqual((row["id"], row["mirrored"]), ("20", "1"))
+        self.assertIn("mirror image", self.fpindex(*words)[0])
+        self.assertIn("mirrored, rotation", self.fpindex(*words, "--explain")[0])
+
     def test_each_print_meets_each(self):
         self.write("a.iso", MATE + STRANGER)
         self.write("b.iso", split(GALLERY)[0] + TOO_FEW)
