@@ -76,7 +76,7 @@ fpi_status fpi_refuse_foreign(fpi_stream *stream, const char *expected, fpi_erro
                         found.description);
     return fpi_fail(error, FPI_ERROR_FORMAT, "expected %s but found %s%s", expected,
                     found.description,
-                    found.kind == FPI_FOREIGN_DATA && stream->offset == 0
+                    found.kind >= FPI_FOREIGN_TEXT && stream->offset == 0
                         ? "; for card data, name the format: iso-card-compact or iso-card-normal"
                         : "");
 }

@@ -12,7 +12,7 @@ enum {
     BLANK,
     LINE_END,
     FOREIGN,
-    LOOKAHEAD = 32,
+    LOOKAHEAD = 64,
     FEWEST_DIGITS = 12, /* three minutiae on a compact card */
     WIDEST_WRAP = 80
 };
@@ -50,12 +50,16 @@ static int value_of(uint8_t c) {
 
 /* Whether the text goes on with the Base64 of the start of a finger record or a transaction. */
 static bool starts_record(const uint8_t *text, size_t size) {
+    /* Long enough that no line of a large file starts so by chance. */
+    static const char *const STARTS[] = {"Rk1SACAy", "Rk1SADAy", "Rk1SADAz", "MS4wMDE6", "MS4wMTo"};
     char start[9] = "";
     for (size_t i = 0, count = 0; i < size && count < sizeof start - 1; i++)
-        if (value_of(text[i]) != BLANK && (count || value_of(text[i]) != LINE_END))
+        if (value_of(text[i]) != BLANK && value_of(text[i]) != LINE_END)
             start[count++] = (char)text[i];
-    return strncmp(start, "Rk1SA", 5) == 0 || strncmp(start, "MS4wMTo", 7) == 0 ||
-           strcmp(start, "MS4wMDE6") == 0;
+    for (size_t i = 0; i < FPI_LENGTH(STARTS); i++)
+        if (memcmp(start, STARTS[i], strlen(STARTS[i])) == 0)
+            return true;
+    return false;
 }
 
 /* Card data starts with nothing in particular, so all its text must be Base64. */

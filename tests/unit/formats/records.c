@@ -2,8 +2,12 @@
 
 #include "core/maths.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+bytes input;
+char notes[4096];
 
 size_t begin_record(bytes *out, uint8_t views) {
     size_t start = out->size;
@@ -95,17 +99,120 @@ void put_random_records(bytes *out, uint64_t seed, size_t count, fpi_prints *exp
     }
 }
 
-fpi_status read_bytes(const void *data, size_t size, fpi_prints *prints) {
-    void *exact = size ? memcpy(malloc(size), data, size) : NULL; /* so that ASan sees overruns */
-    fpi_context *context = context_at(NULL, 1);
-    fpi_reader *reader;
-    ASSERT_OK(fpi_reader_open_buffer(context, exact, size, "input", NULL, &reader, &error));
-    fpi_context_release(context);
+static fpi_context *test_context(void) {
+    static fpi_context *context;
+    return context ? context : (context = context_at(NULL, 1));
+}
+
+fpi_options *test_options(void) {
+    static fpi_options *options;
+    if (!options)
+        ASSERT_OK(fpi_options_create(test_context(), &options, &error));
+    return options;
+}
+
+void set_option(uint32_t key, int64_t value) {
+    ASSERT_OK(fpi_options_set(test_options(), key, value, &error));
+}
+
+void set_format(const char *name) {
+    ASSERT_OK(fpi_options_set_text(test_options(), FPI_OPTION_FORMAT, name, &error));
+}
+
+fpi_status read_with(fpi_reader *reader, fpi_prints *prints) {
     fpi_prints_clear(prints);
     fpi_status status = fpi_reader_read(reader, prints, SIZE_MAX, &error);
+    *notes = '\0';
+    for (size_t i = 0, used = 0; fpi_reader_note(reader, i); i++, used = strlen(notes))
+        snprintf(notes + used, sizeof notes - used, "%s\n", fpi_reader_note(reader, i));
     fpi_reader_release(reader);
+    return status;
+}
+
+fpi_status read_bytes(const void *data, size_t size, fpi_prints *prints) {
+    void *exact = size ? memcpy(malloc(size), data, size) : NULL; /* so that ASan sees overruns */
+    fpi_reader *reader;
+    fpi_status status = fpi_reader_open_buffer(test_context(), exact, size, "input", test_options(),
+                                               &reader, &error);
+    status = status == FPI_OK ? read_with(reader, prints) : status;
     free(exact);
     return status;
+}
+
+fpi_status read_path(const char *path, fpi_prints *prints) {
+    fpi_reader *reader;
+    fpi_status status = fpi_reader_open(test_context(), path, test_options(), &reader, &error);
+    return status == FPI_OK ? read_with(reader, prints) : status;
+}
+
+const char *save_input(const char *name) {
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "wb");
+    ck_assert(file && fwrite(input.data, 1, input.size, file) == input.size && fclose(file) == 0);
+    input.size = 0;
+    return path;
+}
+
+size_t minutia_count(const fpi_prints *prints, size_t number) {
+    size_t count;
+    fpi_prints_minutiae(prints, number, &count);
+    return count;
+}
+
+const char *outline(const fpi_prints *prints) {
+    static bytes text;
+    text.size = 0;
+    for (size_t i = 0; i < fpi_prints_count(prints); i++)
+        if (fpi_prints_fault(prints, i))
+            put_text(&text, " -");
+        else
+            put_text(&text, " %zu", minutia_count(prints, i));
+    return text.size ? (const char *)text.data + 1 : "";
+}
+
+float degrees_apart(float a, float b) {
+    return fabsf(remainderf(a - b, 360));
+}
+
+void assert_minutiae_near(const fpi_prints *prints, size_t number, const fpi_minutia *wanted,
+                          size_t count, float pixels, float degrees) {
+    ck_assert_uint_eq(minutia_count(prints, number), count);
+    const fpi_minutia *got = fpi_prints_minutiae(prints, number, NULL);
+    for (size_t i = 0; i < count; i++)
+        if (fabsf(got[i].x - wanted[i].x) > pixels || fabsf(got[i].y - wanted[i].y) > pixels ||
+            degrees_apart(got[i].angle, wanted[i].angle) > degrees)
+            ck_abort_msg("minutia %zu of print %zu is (%g, %g, %g), not (%g, %g, %g)", i, number,
+                         got[i].x, got[i].y, got[i].angle, wanted[i].x, wanted[i].y,
+                         wanted[i].angle);
+}
+
+void assert_specimen(const fpi_prints *prints, size_t number, const specimen *wanted,
+                     float pixels) {
+    const simulated_print *print = &wanted->print;
+    assert_minutiae_near(prints, number, print->minutiae, print->count, pixels, 1.001F);
+    size_t same_types = 0, count;
+    for (size_t i = 0; i < print->count; i++)
+        same_types += fpi_prints_minutiae(prints, number, NULL)[i].type == print->minutiae[i].type;
+    ck_assert_uint_eq(same_types, print->count);
+    ck_assert_uint_eq(fpi_prints_get(prints, number, FPI_ATTRIBUTE_FINGER), wanted->finger);
+    ck_assert_uint_eq(fpi_prints_get(prints, number, FPI_ATTRIBUTE_IMPRESSION), print->impression);
+    const fpi_core *core = fpi_prints_cores(prints, number, &count);
+    ck_assert(count == 1 &&
+              hypotf(core->x - wanted->core.x, core->y - wanted->core.y) < 2 * pixels);
+    const fpi_delta *delta = fpi_prints_deltas(prints, number, &count);
+    ck_assert(count == 1 &&
+              hypotf(delta->x - wanted->delta.x, delta->y - wanted->delta.y) < 2 * pixels);
+    const fpi_ridge_count *counts = fpi_prints_ridge_counts(prints, number, &count);
+    ck_assert_uint_eq(count, SPECIMEN_RIDGE_COUNTS);
+    ck_assert_mem_eq(counts, wanted->ridge_counts, sizeof wanted->ridge_counts);
+}
+
+void assert_directions(const fpi_prints *prints, size_t number, const specimen *wanted) {
+    const fpi_core *core = fpi_prints_cores(prints, number, NULL);
+    const fpi_delta *delta = fpi_prints_deltas(prints, number, NULL);
+    ck_assert(core->has_angle && core->angle == wanted->core.angle && delta->has_angles);
+    for (int i = 0; i < 3; i++)
+        ck_assert_float_eq(delta->angles[i], wanted->delta.angles[i]);
 }
 
 void assert_same_prints(const fpi_prints *a, const fpi_prints *b) {

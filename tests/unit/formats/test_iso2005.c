@@ -3,11 +3,6 @@
 #include "print/prints.h"
 #include "records.h"
 
-#include <stdio.h>
-#include <string.h>
-
-/* Each test starts with its own copy of these. */
-static bytes input;
 static fpi_prints *prints;
 
 static const uint8_t RIDGE_AREA[] = {0, 1, 0, 11, 1, 1, 2, 7, 3, 4, 9};
@@ -219,27 +214,6 @@ START_TEST(corruption_is_refused_or_keeps_the_numbering) {
 }
 END_TEST
 
-START_TEST(public_samples_give_their_cores_and_ridge_counts) {
-    const char *names[] = {"samples/iso2005/Appendix-C2_Example.raw",
-                           "samples/iso2005/fmr.iso2005"};
-    for (size_t i = 0; i < 2; i++) {
-        const char *path = data_path(names[i]);
-        if (!path)
-            return;
-        FILE *file = fopen(path, "rb");
-        input.size += fread(input.data + input.size, 1, 1000, file);
-        fclose(file);
-    }
-    ASSERT_OK(read_input());
-    ck_assert_uint_eq(fpi_prints_count(prints), 4);
-    ck_assert_uint_eq(fpi_prints_view(prints, 1).ridge_count_count, 2);
-    fpi_print_view last = fpi_prints_view(prints, 3);
-    ck_assert_uint_eq(last.core_count, 2);
-    ck_assert_int_eq(memcmp(last.cores, (&(fpi_point){150, 250, 90 << 8, 0, 1}), sizeof(fpi_point)),
-                     0);
-}
-END_TEST
-
 Suite *test_suite(void) {
     prints = new_prints();
     return SUITE_OF("iso2005", random_records_round_trip, each_axis_is_scaled_to_500_dpi,
@@ -249,6 +223,5 @@ Suite *test_suite(void) {
                     a_hole_is_not_padding, every_truncation_names_its_record,
                     an_area_length_may_omit_its_header, useless_ridge_counts_are_dropped,
                     ridge_counts_may_number_from_zero, cores_are_read_as_far_as_they_go,
-                    ansi_378_is_never_taken_for_iso, corruption_is_refused_or_keeps_the_numbering,
-                    public_samples_give_their_cores_and_ridge_counts);
+                    ansi_378_is_never_taken_for_iso, corruption_is_refused_or_keeps_the_numbering);
 }

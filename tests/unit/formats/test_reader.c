@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bytes input;
 static const char *path;
 
 /* Small writes make a pipe's reads end in the middle of records. */
