@@ -2,6 +2,7 @@
 
 #include "formats/binary/binary.h"
 #include "formats/foreign.h"
+#include "formats/names.h"
 #include "formats/text/text.h"
 
 enum { MAGIC = 16 }; /* a record on a pipe is read without waiting for more than itself */
@@ -20,8 +21,9 @@ fpi_status fpi_check_format_name(const fpi_options *options, fpi_error *error) {
 
 /* One gap stands for the input, unless records lie within it: their count is then in doubt. */
 static fpi_status refuse(fpi_source *source, fpi_prints *views, fpi_error *error) {
-    (void)views;
     fpi_stream *stream = source->stream;
+    if (stream->offset > 0) /* skipping has found a record */
+        return fpi_format_finger_record.read(source, views, error);
     fpi_status status = fpi_refuse_foreign(stream, "minutiae", error);
     if (!fpi_is_bad_input(status) || !fpi_source_skips_bad(source))
         return status;
@@ -70,7 +72,8 @@ fpi_status fpi_choose_format(fpi_source *source, const fpi_format **format, fpi_
     if (fpi_format_base64.recognises(source))
         *format = &fpi_format_base64;
     else if (fpi_format_is_chosen(&fpi_format_text, source->options) ||
-             fpi_format_text.recognises(source))
+             fpi_format_text.recognises(source) ||
+             (*format == &fpi_format_unknown && fpi_name_is_text(source->name)))
         *format = &fpi_format_text;
     return FPI_OK;
 }

@@ -75,7 +75,12 @@ bool fpi_name_is_document(const char *name) {
                                "brw dm hcm lcm lfm qm ");
 }
 
+bool fpi_name_is_text(const char *name) {
+    return has_extension(name, "xyt min csv tsv ");
+}
+
 bool fpi_name_is_template(const char *name) {
-    return has_extension(name, "iso ist fmr fmd ansi an2 an2k nist eft lff lffs b64 base64 dat bin "
-                               "raw xyt min csv tsv ");
+    return fpi_name_is_text(name) ||
+           has_extension(name,
+                         "iso ist fmr fmd ansi an2 an2k nist eft lff lffs b64 base64 dat bin raw ");
 }

@@ -18,6 +18,8 @@ bool fpi_name_is_litter(const char *name);
 /* A README, a licence, a report or the like. */
 bool fpi_name_is_document(const char *name);
 
+bool fpi_name_is_text(const char *name); /* by an extension of the text formats */
+
 /* Whether its extension is one that templates go by. */
 bool fpi_name_is_template(const char *name);
 

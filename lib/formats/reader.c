@@ -8,8 +8,6 @@
 #include "formats/text/manifest.h"
 #include "print/prints.h"
 
-#include <stddef.h>
-
 enum { STEPS_PER_REPORT = 1024 };
 
 struct fpi_reader {
@@ -31,7 +29,7 @@ struct fpi_reader {
     fpi_prints *views; /* of the last record */
     size_t views_given;
     fpi_error failure; /* once set, every read repeats it */
-    fpi_view view;     /* last, as it is large and need not be zeroed */
+    fpi_view view;
 };
 
 void fpi_reader_release(fpi_reader *reader) {
@@ -41,6 +39,7 @@ void fpi_reader_release(fpi_reader *reader) {
     fpi_parser_release(&reader->parser, &reader->source);
     fpi_buffer_release(host, &reader->source.notes.text);
     fpi_buffer_release(host, &reader->source.notes.starts);
+    fpi_buffer_release(host, &reader->view.ridge_count_room);
     fpi_stream_close(&reader->stream);
     fpi_manifest_release(reader->manifest);
     fpi_listing_release(&reader->listing, host);
@@ -62,10 +61,9 @@ static fpi_status settle(fpi_reader **reader, fpi_status status) {
 
 static fpi_status create(fpi_context *context, const fpi_options *options, fpi_reader **reader,
                          fpi_error *error) {
-    fpi_reader *made = *reader = fpi_allocate(context, sizeof *made, error);
+    fpi_reader *made = *reader = fpi_allocate_zeroed(context, sizeof *made, error);
     if (!made)
         return FPI_ERROR_MEMORY;
-    memset(made, 0, offsetof(fpi_reader, view));
     made->context = fpi_context_retain(context);
     made->options = fpi_options_keep(options);
     /* The memory budget is for training and building. */

@@ -62,6 +62,17 @@ fpi_status fpi_list_grow(fpi_prints *prints, fpi_buffer *buffer, size_t bytes, c
     return FPI_OK;
 }
 
+fpi_status fpi_prints_reserve(fpi_prints *prints, size_t print_count, size_t minutia_count,
+                              fpi_error *error) {
+    fpi_buffer *shelves = prints->shelves;
+    FPI_TRY(
+        fpi_list_grow(prints, &prints->entries, print_count * sizeof(fpi_list_entry), NULL, error));
+    FPI_TRY(fpi_list_grow(prints, &shelves[FPI_SHELF_MINUTIAE], minutia_count * sizeof(fpi_minutia),
+                          NULL, error));
+    return fpi_list_grow(prints, &shelves[FPI_SHELF_POINTS], minutia_count * sizeof(fpi_point),
+                         NULL, error);
+}
+
 fpi_status fpi_list_add(fpi_prints *prints, fpi_error *error) {
     FPI_TRY(fpi_list_grow(prints, &prints->entries, sizeof(fpi_list_entry), NULL, error));
     fpi_list_entry *added = (fpi_list_entry *)prints->entries.data + fpi_prints_count(prints);

@@ -24,6 +24,10 @@ fpi_status fpi_prints_append_stored(fpi_prints *prints, uint64_t id, const fpi_p
 /* Appends an empty print that stands for a view of a bad record; see fpi_prints_fault(). */
 fpi_status fpi_prints_append_gap(fpi_prints *prints, const char *fault, fpi_error *error);
 
+/* Makes room for so many more prints and minutiae, to spare the copies of growing. */
+fpi_status fpi_prints_reserve(fpi_prints *prints, size_t print_count, size_t minutia_count,
+                              fpi_error *error);
+
 /* Drops all but the first `count` prints. */
 void fpi_prints_truncate(fpi_prints *prints, size_t count);
 

@@ -86,7 +86,8 @@ static fpi_status append_list(fpi_source *source, object list, fpi_prints *views
                         source->options->format, each);
     while (count && is_unused(bytes + (count - 1) * each, each))
         count--;
-    fpi_view *view = fpi_view_start(source);
+    FPI_TRY(fpi_view_start(source, 0, error));
+    fpi_view *view = source->view;
     view->minutia_count = (uint32_t)count;
     if (each == COMPACT)
         FPI_TRY(read_compact(source, bytes, view, error));

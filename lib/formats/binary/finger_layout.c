@@ -245,6 +245,23 @@ static fpi_status load_as_another(fpi_stream *stream, candidates others, fpi_fin
     return error->status;
 }
 
+/* A record that was cut short may add up, by taking in the start of the next one. */
+static fpi_status check_whole(fpi_stream *stream, size_t size, fpi_error *error) {
+    size_t seen = FPI_MIN(stream->size, size + sizeof "FMR");
+    if (seen == size + sizeof "FMR" && memcmp(stream->bytes + size, "FMR", sizeof "FMR") == 0)
+        return FPI_OK;
+    const uint8_t *inner = memmem(stream->bytes + 1, seen - 1, "FMR", sizeof "FMR");
+    if (!inner)
+        return FPI_OK;
+    size_t place = (size_t)(inner - stream->bytes);
+    bool boundary;
+    FPI_TRY(is_boundary(stream, size, &boundary, error));
+    if (boundary)
+        return FPI_OK; /* it is a vendor's data */
+    return fpi_fail(error, FPI_ERROR_FORMAT, "truncated: another record starts %zu bytes into it",
+                    place);
+}
+
 fpi_status fpi_finger_record_load(fpi_source *source, fpi_finger_record *record, fpi_error *error) {
     fpi_stream *stream = source->stream;
     FPI_TRY(fpi_stream_fill(stream, SHORTEST_HEADER + sizeof(uint32_t), error));
@@ -254,10 +271,21 @@ fpi_status fpi_finger_record_load(fpi_source *source, fpi_finger_record *record,
         return fpi_fail(error, FPI_ERROR_FORMAT, "it is a minutiae record of an unknown version");
     fpi_status status = load_as(stream, possible.editions[0], record, error);
     FPI_TRY(fpi_is_bad_input(status) ? load_as_another(stream, possible, record, error) : status);
+    FPI_TRY(check_whole(stream, record->size, error));
     if (record->declared == record->counted)
         return FPI_OK;
     return fpi_source_note_once(source, FPI_NOTE_LENGTH,
                                 "its lengths disagree slightly; all its minutiae were read", error);
+}
+
+/* Whether no minutia uses a reserved value, as most would if they were other data. */
+static bool has_clean_minutiae(const fpi_stream *stream, const fpi_finger_record *record) {
+    for (const fpi_record_view *view = record->views; view < record->views + record->views_found;
+         view++)
+        for (size_t at = view->minutiae_at; at < view->minutiae_end; at += view->minutia_size)
+            if (stream->bytes[at] >> 6 == 3 || stream->bytes[at + 2] >> 6 != 0)
+                return false;
+    return true;
 }
 
 /* How many views fill the record, whatever its header claims; 0 if no number does. */
@@ -265,11 +293,28 @@ static uint32_t views_that_fill(fpi_stream *alone, fpi_edition edition, fpi_fing
     fpi_status status = read_header(alone, edition, record, NULL);
     while (status == FPI_OK && !is_padded(alone, record->counted, alone->size))
         status = find_next_view(alone, record, NULL);
-    return status == FPI_OK && record->counted <= alone->size &&
-                   (record->views_found == record->view_count ||
-                    distance(record->counted, record->declared) <= LENGTH_SLIP)
+    if (status != FPI_OK || record->counted > alone->size)
+        return 0;
+    /* One of the length and the count of views may be wrong, if all else is right. */
+    return distance(record->counted, record->declared) <= LENGTH_SLIP ||
+                   (record->views_found == record->view_count && has_clean_minutiae(alone, record))
                ? record->views_found
                : 0;
+}
+
+/* Whether the header's count can be believed, and no other record can hide in `alone`. */
+static bool header_holds(const fpi_stream *alone, const fpi_finger_record *record) {
+    enum { SHORTEST_VIEW = 6, FINEST_RESOLUTION = 1000 };
+    const struct layout *layout = &LAYOUTS[record->edition];
+    if (alone->size < layout->header)
+        return true;
+    for (size_t axis = 0; layout->size_at && axis < 2; axis++)
+        if (fpi_big_endian_16(alone->bytes + layout->size_at + 4 + 2 * axis) > FINEST_RESOLUTION)
+            return false;
+    return alone->bytes[layout->header - 1] <= (record->edition == FPI_ISO_2011) && /* reserved */
+           record->view_count <= FPI_MOST_RECORD_VIEWS &&
+           layout->header + record->view_count * SHORTEST_VIEW <= record->declared &&
+           is_padded(alone, record->declared + LENGTH_SLIP, alone->size);
 }
 
 uint32_t fpi_finger_record_count_lost(const fpi_source *source, size_t size,
@@ -285,12 +330,9 @@ uint32_t fpi_finger_record_count_lost(const fpi_source *source, size_t size,
         if (count)
             return count;
     }
-    /* Its views are damaged or cut short. Its header holds if no other record can hide in it. */
+    /* Its views are damaged or cut short. */
     if (possible.count == 0)
         return 0;
     (void)read_header(&alone, possible.editions[0], scratch, NULL);
-    bool is_one = scratch->declared == 0 ? size < LAYOUTS[scratch->edition].header
-                                         : is_padded(&alone, scratch->declared + LENGTH_SLIP, size);
-    return is_one && scratch->view_count <= FPI_MOST_RECORD_VIEWS ? FPI_MAX(scratch->view_count, 1)
-                                                                  : 0;
+    return header_holds(&alone, scratch) ? FPI_MAX(scratch->view_count, 1) : 0;
 }

@@ -131,7 +131,8 @@ fpi_status fpi_finger_view_append(fpi_source *source, fpi_edition edition,
     units unit = {.is_ansi = edition != FPI_ISO_2005 && edition != FPI_ISO_2011};
     unit.angle = unit.is_ansi ? 2 : 360.0F / 256;
     FPI_TRY(read_scale(source, record + place->resolution_at, &unit.scale, error));
-    fpi_view *view = fpi_view_start(source);
+    FPI_TRY(fpi_view_start(source, place->end - place->minutiae_end, error));
+    fpi_view *view = source->view;
     view->finger = place->finger;
     view->impression = place->impression;
     view->width = (float)fpi_big_endian_16(record + place->size_at) * unit.scale.x;

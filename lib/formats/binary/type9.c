@@ -250,10 +250,11 @@ static float length_at(int64_t pixels, double dpi) {
 }
 
 fpi_status fpi_type9_read(fpi_source *source, const fpi_type9 *type9, fpi_error *error) {
+    FPI_TRY(fpi_view_start(source, type9->record.size, error));
     reading r = {.record = type9->record,
                  .kind = fpi_type9_block(type9->record),
                  .frame = {.scale = {FPI_HUNDREDTH_MM, FPI_HUNDREDTH_MM}, .angle_unit = 1},
-                 .view = fpi_view_start(source)};
+                 .view = source->view};
     r.view->width = length_at(type9->image.width, type9->image.x_dpi);
     r.view->height = length_at(type9->image.height, type9->image.y_dpi);
     if (r.kind >= FPI_LENGTH(BLOCKS))

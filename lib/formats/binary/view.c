@@ -3,13 +3,24 @@
 #include "formats/binary/binary.h"
 #include "print/geometry.h"
 
-enum { LEAST_DPI = 100, MOST_DPI = 10000, NO_NEIGHBOUR = 255, NO_COUNT = 15 };
+enum {
+    LEAST_DPI = 100,
+    MOST_DPI = 10000,
+    NO_NEIGHBOUR = 255,
+    NO_COUNT = 15,
+    SHORTEST_RIDGE_COUNT = 3
+};
 
-fpi_view *fpi_view_start(fpi_source *source) {
+fpi_status fpi_view_start(fpi_source *source, size_t input_size, fpi_error *error) {
     fpi_view *view = source->view;
     memset(view, 0, offsetof(fpi_view, minutiae));
     view->impression = FPI_IMPRESSION_UNKNOWN;
-    return view;
+    size_t most = FPI_MIN(input_size / SHORTEST_RIDGE_COUNT, (size_t)FPI_MAX_RIDGE_COUNTS);
+    if (most)
+        FPI_TRY(fpi_buffer_reserve(source->host, &view->ridge_count_room,
+                                   most * sizeof(fpi_ridge_count), error));
+    view->ridge_counts = view->ridge_count_room.data;
+    return FPI_OK;
 }
 
 static bool is_within_limits(float x, float y) {

@@ -22,11 +22,12 @@ typedef struct fpi_view {
     fpi_minutia minutiae[FPI_MAX_MINUTIAE];
     fpi_core cores[FPI_MAX_CORES];
     fpi_delta deltas[FPI_MAX_CORES];
-    fpi_ridge_count ridge_counts[FPI_MAX_RIDGE_COUNTS]; /* numbered as in the input */
+    fpi_ridge_count *ridge_counts; /* numbered as in the input */
+    fpi_buffer ridge_count_room;   /* which they lie in */
 } fpi_view;
 
-/* The source's view, emptied. */
-fpi_view *fpi_view_start(fpi_source *source);
+/* Empties the source's view, with room for as many ridge counts as `input_size` bytes can hold. */
+fpi_status fpi_view_start(fpi_source *source, size_t input_size, fpi_error *error);
 
 void fpi_view_add_core(fpi_view *view, fpi_core core);
 void fpi_view_add_delta(fpi_view *view, fpi_delta delta);

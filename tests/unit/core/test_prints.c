@@ -10,6 +10,7 @@ static const fpi_minutia TRIANGLE[] = {
     {30, 90, 359.999F, 100, FPI_MINUTIA_UNKNOWN, 0},
 };
 static const fpi_core CORES[] = {{5, 6, 180, 1}, {7, 8, NAN, 0}};
+static const fpi_vertex REGION[] = {{0, 0}, {9, 0}, {0, 7}};
 static const fpi_ridge_count COUNTS[] = {{0, 2, 9}, {1, 2, 4}};
 
 START_TEST(minutiae_are_kept_and_rounded) {
@@ -87,8 +88,74 @@ START_TEST(extras_are_checked) {
                  "15");
     ASSERT_FAILS(fpi_prints_set(prints, 0, FPI_ATTRIBUTE_FINGER, 256, &error), FPI_ERROR_ARGUMENT,
                  "255");
+    ASSERT_FAILS(fpi_prints_set_region(prints, REGION, 2, &error), FPI_ERROR_ARGUMENT, "3 corners");
     ASSERT_FAILS(fpi_prints_set(prints, 0, 99, 1, &error), FPI_ERROR_ARGUMENT, "key 99");
     ASSERT_FAILS(fpi_prints_append_copy(prints, prints, 0, &error), FPI_ERROR_ARGUMENT, "itself");
+    fpi_prints_release(prints);
+}
+END_TEST
+
+START_TEST(attributes_have_defaults_and_limits) {
+    const uint64_t defaults[] = {
+        0, FPI_IMPRESSION_UNKNOWN, 0, (uint64_t)FPI_SUBJECT_NONE, 0, 0, 0, 0, 0, 180, 0, 0, 0, 0};
+    const uint64_t beyond[][2] = {{FPI_ATTRIBUTE_HAS_ID, 2},
+                                  {FPI_ATTRIBUTE_POSSIBLE_FINGERS, 1},
+                                  {FPI_ATTRIBUTE_POSSIBLE_FINGERS, 1 << 11},
+                                  {FPI_ATTRIBUTE_TILT, 360},
+                                  {FPI_ATTRIBUTE_TILT_UNCERTAINTY, 181},
+                                  {FPI_ATTRIBUTE_MIRRORING, 3}};
+    fpi_prints *prints = new_prints();
+    ASSERT_OK(fpi_prints_append(prints, NULL, 0, &error));
+    ASSERT_OK(fpi_prints_append(prints, NULL, 0, &error));
+    for (size_t i = 0; i < sizeof beyond / sizeof *beyond; i++) {
+        const uint64_t values[] = {beyond[i][0] == FPI_ATTRIBUTE_HAS_ID ? 1 : 2, beyond[i][1]};
+        ASSERT_FAILS(fpi_prints_set_many(prints, 0, 2, beyond[i][0], values, &error),
+                     FPI_ERROR_ARGUMENT, "the ");
+    }
+    for (uint32_t key = 0; key < sizeof defaults / sizeof *defaults; key++)
+        ck_assert_uint_eq(fpi_prints_get(prints, 0, key), defaults[key]);
+    uint64_t ids[] = {UINT64_MAX, 0}, flags[2];
+    ASSERT_FAILS(fpi_prints_set_many(prints, 1, SIZE_MAX, FPI_ATTRIBUTE_ID, ids, &error),
+                 FPI_ERROR_ARGUMENT, "no print 2");
+    ASSERT_OK(fpi_prints_set_many(prints, 0, 2, FPI_ATTRIBUTE_ID, ids, &error));
+    ASSERT_OK(fpi_prints_get_many(prints, 0, 2, FPI_ATTRIBUTE_HAS_ID, flags, &error));
+    ck_assert(flags[0] == 1 && flags[1] == 1 &&
+              fpi_prints_get(prints, 0, FPI_ATTRIBUTE_ID) == UINT64_MAX);
+    fpi_prints_release(prints);
+}
+END_TEST
+
+START_TEST(a_list_may_be_given_what_it_lent) {
+    fpi_prints *prints = new_prints();
+    ASSERT_OK(fpi_prints_append(prints, TRIANGLE, 3, &error));
+    ASSERT_OK(fpi_prints_set_label(prints, 0, "thumb", &error));
+    ASSERT_OK(fpi_prints_set_ridge_counts(prints, COUNTS, 2, &error));
+    for (size_t i = 1; i < 40; i++) {
+        ASSERT_OK(fpi_prints_append(prints, fpi_prints_minutiae(prints, 0, NULL), 3, &error));
+        ASSERT_OK(fpi_prints_set_ridge_counts(prints, fpi_prints_ridge_counts(prints, 0, NULL), 2,
+                                              &error));
+        ASSERT_OK(fpi_prints_set_label(prints, i, fpi_prints_label(prints, 0), &error));
+        ck_assert(same_print(prints, 0, prints, i));
+    }
+    ASSERT_OK(fpi_prints_set_label(prints, 1, "a longer label", &error));
+    ASSERT_OK(fpi_prints_set_label(prints, 2, "t", &error));
+    ck_assert_str_eq(fpi_prints_label(prints, 1), "a longer label");
+    ck_assert_str_eq(fpi_prints_label(prints, 2), "t");
+    ck_assert_str_eq(fpi_prints_label(prints, 3), "thumb");
+    char too_long[FPI_MAX_LABEL + 2] = "";
+    memset(too_long, 'x', FPI_MAX_LABEL + 1);
+    ASSERT_FAILS(fpi_prints_set_label(prints, 0, too_long, &error), FPI_ERROR_LIMIT, "4095");
+    fpi_prints_release(prints);
+}
+END_TEST
+
+START_TEST(a_gap_says_what_it_is) {
+    fpi_prints *prints = new_prints(), *copies = new_prints();
+    ASSERT_OK(fpi_prints_append_gap(prints, "a.iso: truncated", &error));
+    ASSERT_OK(fpi_prints_append_copy(copies, prints, 0, &error));
+    ck_assert_pstr_eq(fpi_prints_fault(copies, 0), "a.iso: truncated");
+    ck_assert_ptr_nonnull(strstr(fpi_prints_defect(copies, 0), "bad record"));
+    fpi_prints_release(copies);
     fpi_prints_release(prints);
 }
 END_TEST
@@ -100,6 +167,10 @@ static fpi_prints *prints_with_extras(void) {
         ASSERT_OK(fpi_prints_set(prints, i, FPI_ATTRIBUTE_FINGER, 7 + i, &error));
         ASSERT_OK(fpi_prints_set_cores(prints, CORES, 2, &error));
         ASSERT_OK(fpi_prints_set_ridge_counts(prints, COUNTS, 2, &error));
+        ASSERT_OK(fpi_prints_set_deltas(prints, &(fpi_delta){1, 2, {-90, 0, 90}, 1}, 1, &error));
+        ASSERT_OK(fpi_prints_set_region(prints, REGION, 3, &error));
+        ASSERT_OK(fpi_prints_set(prints, i, FPI_ATTRIBUTE_TILT, 300, &error));
+        ASSERT_OK(fpi_prints_set_label(prints, i, "card", &error));
     }
     ASSERT_OK(fpi_prints_set_ridge_counts(prints, COUNTS + 1, 1, &error));
     return prints;
@@ -125,8 +196,13 @@ static fpi_status copy_prints(fpi_context *context) {
         status = fpi_prints_append_copy(copies, source, i % 2, &error);
         ck_assert_uint_eq(fpi_prints_count(copies), i + (status == FPI_OK));
     }
-    for (size_t i = 0; i < fpi_prints_count(copies); i++)
+    for (size_t i = 0; i < fpi_prints_count(copies); i++) {
         ck_assert(same_print(copies, i, source, i % 2));
+        ck_assert(fpi_prints_deltas(copies, i, NULL)->angles[0] == 270 &&
+                  fpi_prints_region(copies, i, NULL)[2].y == 7);
+        ck_assert_uint_eq(fpi_prints_get(copies, i, FPI_ATTRIBUTE_TILT), 300);
+        ck_assert_str_eq(fpi_prints_label(copies, i), "card");
+    }
     fpi_prints_release(copies);
     fpi_prints_release(source);
     return status;
@@ -139,6 +215,7 @@ END_TEST
 
 Suite *test_suite(void) {
     return SUITE_OF("prints", minutiae_are_kept_and_rounded, a_refused_print_leaves_no_trace,
-                    defects_are_named, extras_are_checked,
+                    defects_are_named, extras_are_checked, attributes_have_defaults_and_limits,
+                    a_list_may_be_given_what_it_lent, a_gap_says_what_it_is,
                     extras_replace_those_of_the_last_print_only, a_copy_is_whole_or_absent);
 }

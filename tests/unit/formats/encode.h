@@ -31,7 +31,8 @@ typedef struct specimen {
     fpi_ridge_count ridge_counts[SPECIMEN_RIDGE_COUNTS];
 } specimen;
 
-/* A rolled print of simulated finger `number`, cut to at most `most` minutiae, 8 or more. */
+/* A rolled print of simulated finger `number`, cut to at most `most` minutiae. Its ridge counts
+ * need 8. */
 specimen specimen_of(uint64_t number, size_t most);
 
 typedef enum edition {

@@ -3,6 +3,6 @@ encode_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: simulate_dep,
 )
-foreach name : ['editions', 'inputs', 'iso2005', 'reader', 'samples', 'transactions']
+foreach name : ['editions', 'end_to_end', 'inputs', 'iso2005', 'reader', 'samples', 'transactions']
   unit_tests += {name: files('test_' + name + '.c', 'encode.c', 'records.c')}
 endforeach

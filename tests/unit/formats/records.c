@@ -145,6 +145,19 @@ fpi_status read_path(const char *path, fpi_prints *prints) {
     return status == FPI_OK ? read_with(reader, prints) : status;
 }
 
+fpi_prints *reference_prints(void) {
+    const char *const names[] = {
+        "samples/an2k-standard/type-9-14-std.an2", "samples/an2k-iafis/type-9-4-iafis.an2",
+        "samples/an2k-m1/type-9-13-9-14-m1.an2", "samples/an2k-m1/pass-type-9-14-m1.an2"};
+    fpi_prints *all = new_prints(), *views = new_prints();
+    for (size_t i = 0; i < sizeof names / sizeof *names && data_path(names[i]); i++) {
+        ASSERT_OK(read_path(data_path(names[i]), views));
+        ASSERT_OK(fpi_prints_append_copy(all, views, fpi_prints_count(views) - 1, &error));
+    }
+    fpi_prints_release(views);
+    return all;
+}
+
 const char *save_input(const char *name) {
     const char *path = scratch_path(name);
     FILE *file = fopen(path, "wb");

@@ -40,6 +40,9 @@ fpi_status read_bytes(const void *data, size_t size, fpi_prints *prints);
 /* The same for a file or a folder. It may fail to open. */
 fpi_status read_path(const char *path, fpi_prints *prints);
 
+/* One public print in each of its encodings. None, and the test is skipped, if they are absent. */
+fpi_prints *reference_prints(void);
+
 /* Writes `input` to a scratch file, empties it, and returns the path. */
 const char *save_input(const char *name);
 

@@ -219,7 +219,8 @@ START_TEST(skipping_never_shifts_a_number) {
         }
         skipped += strchr(outline(prints), '-') != NULL;
         if (fpi_prints_count(prints) != 4 || minutia_count(prints, 3) != 5)
-            ck_abort_msg("trial %d gave %s", trial, outline(prints));
+            ck_abort_msg("trial %d gave %s after %s", trial, outline(prints),
+                         fpi_prints_fault(prints, 0));
     }
     ck_assert(skipped > 300 && refused > 30);
 }

@@ -80,26 +80,10 @@ START_TEST(damaged_extended_data_keeps_what_fits) {
 }
 END_TEST
 
-static const char *const REFERENCES[] = {
-    "an2k-standard/type-9-14-std.an2", "an2k-iafis/type-9-4-iafis.an2",
-    "an2k-m1/type-9-13-9-14-m1.an2", "an2k-m1/pass-type-9-14-m1.an2"};
-enum { ENCODINGS = sizeof REFERENCES / sizeof *REFERENCES };
-
-static fpi_prints *reference_prints(void) {
-    fpi_prints *all = new_prints();
-    for (size_t i = 0; i < ENCODINGS; i++) {
-        ASSERT_OK(read_sample(REFERENCES[i]));
-        ASSERT_OK(fpi_prints_append_copy(all, prints, fpi_prints_count(prints) - 1, &error));
-    }
-    return all;
-}
-
 START_TEST(the_reference_print_agrees_across_its_encodings) {
-    if (!data_path("samples"))
-        return;
     fpi_prints *all = reference_prints();
-    for (size_t pair = 0; pair < ENCODINGS * ENCODINGS; pair++) {
-        size_t a = pair / ENCODINGS, b = pair % ENCODINGS;
+    for (size_t pair = 0, count = fpi_prints_count(all); pair < count * count; pair++) {
+        size_t a = pair / count, b = pair % count;
         assert_minutiae_near(all, a, fpi_prints_minutiae(all, b, NULL), 48, 1, 1);
         const fpi_core *p = fpi_prints_cores(all, a, NULL), *q = fpi_prints_cores(all, b, NULL);
         ck_assert(fabsf(p->x - q->x) <= 1 && fabsf(p->y - q->y) <= 1);
