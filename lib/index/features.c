@@ -148,11 +148,11 @@ fpi_status fpi_centroids_features(const fpi_centroids *centroids, uint32_t featu
     *array = NULL;
     FPI_REQUIRE(centroids, error);
     FPI_TRY(check_feature(fpi_centroids_table(centroids), feature, error));
-    FPI_REQUIRE(prints, error);
-    fpi_context *context = fpi_prints_context(prints);
+    fpi_context *context = fpi_centroids_context(centroids);
     const void *model = fpi_centroids_model(centroids);
     if (feature == FPI_FEATURE_CLUSTER_CENTRES)
         return give_centres(context, model, array, error);
+    FPI_REQUIRE(prints, error);
     if (number >= fpi_prints_count(prints))
         return fpi_fail(error, FPI_ERROR_ARGUMENT, "there is no print %zu in a list of %zu", number,
                         fpi_prints_count(prints));
