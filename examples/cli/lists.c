@@ -13,6 +13,7 @@ struct lines {
     const char *path;
     char *text, *next, *end; /* the caller frees the text, after a failure too */
     const char *breaks;
+    char separator; /* if it is not 0, a quoted cell may hold line ends */
     size_t number;
 };
 
@@ -51,10 +52,22 @@ static bool open_lines(struct job *job, const char *path, struct lines *lines) {
     return true;
 }
 
+static char *end_of_line(struct lines *lines, char *line) {
+    char *at = line;
+    for (; *at && !strchr(lines->breaks, *at); at++) {
+        bool opens = lines->separator && *at == '"' &&
+                     (at == line || at[-1] == lines->separator || at[-1] == '"');
+        const char *closing = opens ? strchr(at + 1, '"') : NULL;
+        for (; closing && at < closing; at++)
+            lines->number += *at == '\n';
+    }
+    return at;
+}
+
 /* The next line that is not empty, or NULL. */
 static char *next_line(struct lines *lines) {
     while (lines->next < lines->end) {
-        char *line = lines->next, *end = line + strcspn(line, lines->breaks);
+        char *line = lines->next, *end = end_of_line(lines, line);
         lines->next = end + 1 + (end[0] == '\r' && end[1] == '\n');
         lines->number++;
         *end = '\0';
@@ -153,6 +166,8 @@ static bool parse_ids(struct job *job, struct lines *lines, struct numbers *ids)
     struct layout layout = {0};
     struct cell title = {0};
     size_t title_line = 0, before = ids->count;
+    if (!*lines->breaks)
+        return fail(job, "%s holds a NUL byte, so it is no list of ids in UTF-8", lines->path);
     for (const char *line; (line = next_line(lines));) {
         uint64_t id;
         struct cell cell = cell_at(line, layout);
@@ -163,6 +178,7 @@ static bool parse_ids(struct job *job, struct lines *lines, struct numbers *ids)
                 return false;
         } else if (ids->count == before && is_header(line, &layout)) {
             title_line = 0;
+            lines->separator = layout.separator == ' ' ? '\0' : layout.separator;
         } else if (ids->count > before || layout.separator) {
             return refuse_line(job, lines, lines->number, cell);
         } else if (!title_line) {

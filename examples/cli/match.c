@@ -23,6 +23,8 @@ void set_match(struct listing *listing, int column, const fpi_match *match,
     double pose[3];
     for (int i = 0; i < 3; i++) {
         pose[i] = fpi_match_get(match, (uint32_t)(FPI_MATCH_ROTATION + i));
+        if (fabs(pose[i]) < 0.05)
+            pose[i] = 0; /* rather than -0.0 */
         set_number(listing, column + i, "%.2f", pose[i]);
         if (count == 0 || !isfinite(pose[i]))
             set_text(listing, column + i, NULL);

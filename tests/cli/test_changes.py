@@ -114,6 +114,7 @@ class Remove(CommandCase):
             "\ufeff2\r\n\r\n 3 \r\n",
             '"2",\r"3",\r',
             'To erase, by Friday\n\nName;Subject;ID\nO\'Neil;1;2\n;;\n"Ng; Li";1;3.0\n',
+            'id,note\n2,"see ""case""\n7"\n3,5" wide\n',
             "# a remark\nId\n3\n2\n",
             *(
                 self.fpindex("list", "index", "--subject=1", "--format", f)[0]
@@ -133,6 +134,7 @@ class Remove(CommandCase):
             "id\r\n1\r\n1.2E+18\r\n": 'line 3: "1.2E+18" is no id',
             "name,id\nAnn\n": "line 2",
             "1\nid\n2\n": "line 2",
+            "id\n1\0\n2\n": "NUL byte",
             "\n": "lists no id",
         }
         for content, message in faults.items():
