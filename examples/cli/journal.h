@@ -20,7 +20,7 @@ struct journal {
 /* Takes up what an earlier run left. journal_close() follows, after a failure too. */
 bool journal_open(struct job *job, struct journal *journal, const struct enrolled *enrolled);
 
-/* Saves the next `ids`, at most LARGEST_BATCH, as checked. */
+/* Saves the next `ids` as checked. */
 bool journal_append(struct job *job, struct journal *journal, const uint64_t *ids, size_t count,
                     const fpi_duplicate *pairs, size_t pair_count);
 
