@@ -175,6 +175,11 @@ fpi_status fpi_prints_append_rows(fpi_prints *prints, const double *rows, uint32
     FPI_TRY(
         fpi_convention_parse(options->convention, fpi_scale_at(options, 0), &convention, error));
     fpi_control control = fpi_control_start(options);
+    /* Growing step by step would copy a large gallery twice over. */
+    size_t row_count = 0;
+    for (size_t i = 0; i < print_count; i++)
+        row_count += counts[i] <= FPI_MAX_MINUTIAE ? counts[i] : 0;
+    FPI_TRY(fpi_prints_reserve(prints, print_count, row_count, error));
     size_t before = fpi_prints_count(prints);
     fpi_status status = FPI_OK;
     for (size_t i = 0, row = 0; i < print_count && status == FPI_OK; row += counts[i++]) {
