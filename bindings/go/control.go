@@ -13,10 +13,13 @@ import (
 
 // A control ties a context and callbacks to C options. Callbacks run on the calling goroutine.
 type control struct {
-	ctx       context.Context
-	options   *C.fpi_options
-	self      cgo.Handle
-	stopWatch func()
+	ctx     context.Context
+	options *C.fpi_options
+	self    cgo.Handle
+
+	mutex        sync.Mutex // keeps a late request from meeting a released cancellation
+	cancellation *C.fpi_cancellation
+	closed       chan struct{}
 
 	progress  func(stage string, fraction float64) error
 	predicate func(id, subject, tags uint64) bool
@@ -64,39 +67,39 @@ func (c *call) keepControl() *control {
 func (c *call) obey(k *control) {
 	c.control = k
 	k.stopped = nil
+	k.passOnCancellation()
 }
 
 func (k *control) watch(c *call) {
 	var cancellation *C.fpi_cancellation
 	c.check(C.fpi_cancellation_create(c.engine, &cancellation, &c.fault))
 	C.fpi_options_set_cancellation(k.options, cancellation)
-	if k.ctx.Err() != nil {
-		C.fpi_cancellation_request(cancellation)
-	}
-	// The mutex keeps a late request from meeting a released cancellation. C ignores a nil one.
-	var mutex sync.Mutex
-	done, over := k.ctx.Done(), make(chan struct{})
-	k.stopWatch = func() {
-		close(over)
-		mutex.Lock()
-		defer mutex.Unlock()
-		C.fpi_cancellation_release(cancellation)
-		cancellation = nil
-	}
+	k.cancellation, k.closed = cancellation, make(chan struct{})
+	k.passOnCancellation() // at once, since a short call could outrun the goroutine
 	go func() {
 		select {
-		case <-done:
-			mutex.Lock()
-			defer mutex.Unlock()
-			C.fpi_cancellation_request(cancellation)
-		case <-over:
+		case <-k.ctx.Done():
+			k.passOnCancellation()
+		case <-k.closed:
 		}
 	}()
 }
 
+func (k *control) passOnCancellation() {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if k.cancellation != nil && k.ctx.Err() != nil {
+		C.fpi_cancellation_request(k.cancellation)
+	}
+}
+
 func (k *control) close() {
-	if k.stopWatch != nil {
-		k.stopWatch()
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if k.cancellation != nil {
+		close(k.closed)
+		C.fpi_cancellation_release(k.cancellation)
+		k.cancellation = nil
 	}
 	if k.self != 0 {
 		k.self.Delete()
