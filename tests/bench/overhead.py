@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1]))
 from installation import compile_program, use_install
 
 LANGUAGES = {"C": "c", "C++": "cpp", "Go": "go", "Python": "py"}
-PRINTS, QUERIES, CALLS = 1000, 100, 200
+PRINTS, QUERIES, CALLS = 1000, 30, 200
 SECONDS_PER_JOB = 35
 LEAST_ROUNDS = 8
 
