@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import capacity
+import cluster
 import fpindex
 import live
 import overhead
@@ -31,6 +32,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "filters": live.filters,
     "reading": live.reading,
     "shards": shards.shards,
+    "cluster": cluster.cluster,
     "scale": capacity.scale,
     "cold": capacity.cold,
     "overhead": overhead.overhead,

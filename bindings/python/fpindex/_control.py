@@ -15,6 +15,7 @@ from ._convert import copied
 from ._handle import Pointer, create
 from ._interrupt import call_interruptibly, interrupts, on_main_thread
 from ._library import lib
+from .constants import Effort
 from .context import PLAIN
 from .errors import ArgumentError, CancelledError
 from .options import check_names, native
@@ -24,6 +25,10 @@ from .prints import Prints
 PROGRESS = ctypes.CFUNCTYPE(c_int32, c_size_t, c_char_p, c_double)
 PREDICATE = ctypes.CFUNCTYPE(c_int32, *[c_size_t] * 6)
 RESCORER = ctypes.CFUNCTYPE(c_int32, *[c_size_t] * 5)
+
+IMMUTABLE = frozenset((int, float, str, bool, type(None), Effort))
+MOST_SPARE = 64
+_spare: dict[tuple[object, ...], Control] = {}
 
 
 class Cancellation:
@@ -109,6 +114,18 @@ def _serve(
 class Control:
     """The options of a call, or of a handle's calls. It must outlive the library's use of them."""
 
+    key: tuple[object, ...] | None = None
+
+    @staticmethod
+    def once(values: Mapping[str, Any], allowed: type) -> Control:
+        """For one quick call. Making a control takes as long, so those that went well are kept."""
+        if not IMMUTABLE.issuperset(map(type, values.values())):
+            return Control(values, allowed)
+        key = (allowed, *values.items())
+        control = _spare.pop(key, None) or Control(values, allowed)
+        control.key = key
+        return control
+
     def __init__(self, values: Mapping[str, Any], allowed: type) -> None:
         check_names(values, allowed)
         self.options = native(values)
@@ -123,6 +140,7 @@ class Control:
         """Gives the options a fresh switch and fresh callbacks."""
         self.switch = create(lib.cancellation_release, lib.cancellation_create, PLAIN)
         lib.options_set_cancellation(self.options, self.switch)
+        self.spent = False
         self.failures: list[BaseException] = []
         self.callbacks: list[object] = []
         progress = self.bars or self.values.get("progress") or None
@@ -150,6 +168,7 @@ class Control:
         return self.callbacks[-1]
 
     def run(self, function: Any, *arguments: Any) -> None:
+        self.spent = True  # unless all goes well, the switch may have been thrown
         try:
             if self.cancellation:
                 self.cancellation._switches[id(self)] = self.switch
@@ -166,3 +185,8 @@ class Control:
                 self.bars.close()
         if self.failures:
             raise self.failures.pop()
+        self.spent = False
+        if self.key:
+            if len(_spare) >= MOST_SPARE:
+                _spare.clear()
+            _spare[self.key] = self

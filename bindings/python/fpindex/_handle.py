@@ -141,12 +141,16 @@ class Exclusive(Handle):
         self._pointer = pointer
         _exclusive.add(self)
 
+    def _at_rest(self) -> Pointer:
+        """Under the lock, only a callback or a signal handler can find the handle busy."""
+        if self._busy:
+            raise InUseError(f"this {type(self).__name__} is in the middle of a call")
+        return self._held()
+
     @contextmanager
     def _alone(self) -> Iterator[Pointer]:
         with self._lock:
-            if self._busy:
-                raise InUseError(f"this {type(self).__name__} is in the middle of a call")
-            pointer = self._held()
+            pointer = self._at_rest()
             try:
                 self._busy = True
                 yield pointer

@@ -23,6 +23,7 @@ class Watcher:
         self.lock = threading.RLock()
         self.switches: tuple[Pointer, ...] = ()  # several when a callback makes a call
         self.displaced = -1  # an event loop's descriptor, which must miss no signal
+        self.stale = False
         threading.Thread(target=self.watch, name="fpindex-interrupt", daemon=True).start()
 
     def watch(self) -> None:
@@ -46,17 +47,25 @@ class Watcher:
 
     def call(self, switch: Pointer, function: Any, arguments: tuple[Any, ...]) -> None:
         outer = self.switches
+        if self.stale and not outer:
+            self.drain()  # or an earlier call's signal would stop this one
         try:
-            with self.lock:
-                self.switches = (*outer, switch)
-                if not outer:
-                    self.displaced = signal.set_wakeup_fd(self.sink)
+            self.switches, self.stale = (*outer, switch), True
+            if not outer and (displaced := signal.set_wakeup_fd(self.sink)) != self.sink:
+                self.displaced = displaced
             call(function, *arguments)
         finally:
             self.switches = outer
             if not outer:
                 signal.set_wakeup_fd(self.displaced)
-                self.drain()  # or a late signal would stop the next call
+                if self.displaced != -1:
+                    self.give_back()
+        self.stale = bool(outer)
+
+    def give_back(self) -> None:
+        with self.lock:
+            self.drain()
+            self.displaced = -1
 
 
 _watcher: Watcher | None = None

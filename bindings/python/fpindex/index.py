@@ -93,7 +93,7 @@ class Index(Handle):
 
     def search(self, probe: Print, **options: Unpack[SearchOptions]) -> Results:
         """Ranks the enrolled prints for one probe, on all the context's threads."""
-        control = Control(options, SearchOptions)
+        control = Control.once(options, SearchOptions)
         index, idle = self._held(), self._idle
         try:
             query = idle.pop()
@@ -123,7 +123,7 @@ class Index(Handle):
 
     def search_subject(self, probes: Iterable[Print], **options: Unpack[SearchOptions]) -> Results:
         """Ranks subjects by their summed evidence for several fingers or latents of one person."""
-        control = Control(options, SearchOptions)
+        control = Control.once(options, SearchOptions)
         with listed(probes)._reading() as prints:
             arguments = lib.search_subject, self._held(), prints, control.options
             return Results._around(create(lib.results_release, *arguments, run=control.run))
@@ -167,12 +167,12 @@ class Index(Handle):
 
     def count(self, **filters: Unpack[FilterOptions]) -> int:
         """How many prints pass the filters."""
-        control = Control(filters, FilterOptions)
+        control = Control.once(filters, FilterOptions)
         return number(lib.index_count, self._held(), control.options, run=control.run)
 
     def ids(self, **filters: Unpack[FilterOptions]) -> NDArray[np.uint64]:
         """The ids that pass the filters, rising."""
-        control = Control(filters, FilterOptions)
+        control = Control.once(filters, FilterOptions)
         return table(lib.index_ids, self._held(), control.options, run=control.run).ravel()
 
     def read(self, ids: Integers) -> Prints:
@@ -245,14 +245,16 @@ class Query(Exclusive):
 
     def search(self, index: Index) -> Results:
         with self._alone() as query:
-            self._control.arm()
-            lib.query_set_options(query, self._control.options)
+            if self._control.spent:
+                self._control.arm()
+                lib.query_set_options(query, self._control.options)
             return _search(Index._checked(index)._held(), query, self._control)
 
 
 def _set_probe(query: Pointer, probe: Print) -> None:
-    with checked(probe)._prints._reading() as prints:
-        call(lib.query_set_print, query, prints, probe._number)
+    prints = checked(probe)._prints
+    with prints._lock:
+        call(lib.query_set_print, query, prints._at_rest(), probe._number)
 
 
 def _search(index: Pointer, query: Pointer, control: Control) -> Results:

@@ -207,3 +207,8 @@ def check_names(values: Mapping[str, Any], allowed: type) -> None:
         if name not in allowed.__annotations__:
             known = ", ".join(sorted(allowed.__annotations__))
             raise TypeError(f"unexpected keyword argument {name!r}; the options here are {known}")
+
+
+def taken(values: Mapping[str, Any], kind: type) -> dict[str, Any]:
+    """Those of `values` that belong to this kind of options."""
+    return {name: value for name, value in values.items() if name in kind.__annotations__}

@@ -363,9 +363,7 @@ class Prints(Exclusive, Sequence[Print]):
         token = object()
         try:
             with self._lock:
-                if self._busy:
-                    raise InUseError("these prints are being changed")
-                pointer = self._held()
+                pointer = self._at_rest()
                 self._readers.add(token)
             yield pointer
         finally:

@@ -53,31 +53,62 @@ class Statistics(NamedTuple):
     probes: int
 
 
-class Match(NamedTuple):
+class Match(Handle):
     """Two prints, compared.
 
     The probe fits the candidate once it is mirrored (x to -x) if the flags say so, turned
     counter-clockwise about the origin by `rotation` degrees, and moved by `shift`.
     """
 
-    score: float
-    rate: float  # the estimated chance that one stranger scores as high
-    flags: Flag
-    decision: Decision
-    rotation: float
-    shift: tuple[float, float]
-    pairs: NDArray[np.uint32]  # rows of a minutia's place in the probe and in the candidate
-    probe: Print
-    candidate: Print
+    @property
+    def score(self) -> float:
+        return self._get(MatchKey.SCORE)
 
+    @property
+    def rate(self) -> float:
+        """The estimated chance that one stranger scores as high."""
+        return self._get(MatchKey.RATE)
 
-def _match(function: Any, *arguments: Any, **run: Any) -> Match:
-    pointer = create(lib.match_release, function, *arguments, **run)
-    score, rate, flags, decision, rotation, x, y = [lib.match_get(pointer, k) for k in MatchKey]
-    pairs = lent(lib.match_pairs, MINUTIA_PAIR, pointer).view(np.uint32).reshape(-1, 2)
-    prints = Prints._copy(lib.match_prints(pointer), (0, 1))
-    verdict = Flag(int(flags)), Decision(int(decision))
-    return Match(score, rate, *verdict, rotation, (x, y), pairs, prints[0], prints[1])
+    @property
+    def flags(self) -> Flag:
+        return Flag(int(self._get(MatchKey.FLAGS)))
+
+    @property
+    def decision(self) -> Decision:
+        return Decision(int(self._get(MatchKey.DECISION)))
+
+    @property
+    def rotation(self) -> float:
+        return self._get(MatchKey.ROTATION)
+
+    @property
+    def shift(self) -> tuple[float, float]:
+        return self._get(MatchKey.SHIFT_X), self._get(MatchKey.SHIFT_Y)
+
+    @property
+    def pairs(self) -> NDArray[np.uint32]:
+        """Rows of a minutia's place in the probe and its place in the candidate."""
+        return lent(lib.match_pairs, MINUTIA_PAIR, self._held()).view(np.uint32).reshape(-1, 2)
+
+    @property
+    def probe(self) -> Print:
+        return self._print(0)
+
+    @property
+    def candidate(self) -> Print:
+        return self._print(1)
+
+    def __repr__(self) -> str:
+        if self.closed:
+            return "<closed Match>"
+        return f"<Match of {len(self.pairs)} pairs with the score {self.score:.1f}>"
+
+    def _get(self, key: MatchKey) -> float:
+        return float(lib.match_get(self._held(), key))
+
+    def _print(self, number: int) -> Print:
+        pointer = self._held()
+        return Prints._copy(lib.match_prints(pointer), [number])[0]
 
 
 class Ranking(Sequence[Candidate]):
@@ -193,7 +224,7 @@ class Results(Handle, Ranking):
     def explain(self, place: int = 0, probe: int = 0) -> Match:
         """How the candidate at `place` matches the probe, or that `probe` of a subject's."""
         places = unsigned(place, "place"), unsigned(probe, "probe")
-        return _match(lib.results_explain, self._held(), *places)
+        return Match._around(create(lib.match_release, lib.results_explain, self._held(), *places))
 
     def __len__(self) -> int:
         return int(lib.results_count(self._held()))
@@ -219,8 +250,8 @@ def compare(
     **options: Unpack[CompareOptions],
 ) -> Match:
     """Compares two prints, as a search would."""
-    control = Control(options, CompareOptions)
+    control = Control.once(options, CompareOptions)
     home = PLAIN if context is None else chosen(context)
     with checked(probe)._prints._reading() as one, checked(candidate)._prints._reading() as other:
-        pair = one, probe._number, other, candidate._number
-        return _match(lib.compare, home, *pair, control.options, run=control.run)
+        arguments = home, one, probe._number, other, candidate._number, control.options
+        return Match._around(create(lib.match_release, lib.compare, *arguments, run=control.run))

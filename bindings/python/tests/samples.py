@@ -38,6 +38,11 @@ def shared_index() -> fpindex.Index:
     return fpindex.Index.from_prints(gallery(), context=ONE_THREAD)
 
 
+def figures(match: fpindex.Match) -> tuple[object, ...]:
+    verdict = match.score, match.rate, match.flags, match.decision
+    return *verdict, match.rotation, match.shift, match.pairs.tolist(), match.candidate.id
+
+
 class FolderCase(unittest.TestCase):
     def setUp(self) -> None:
         scratch = tempfile.TemporaryDirectory()

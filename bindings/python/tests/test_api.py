@@ -10,7 +10,7 @@ import pickle
 import unittest
 
 import numpy as np
-from samples import ONE_THREAD, STEP, FolderCase, gallery, queries, shared_index, simulated
+from samples import ONE_THREAD, STEP, FolderCase, figures, gallery, queries, shared_index, simulated
 
 import fpindex
 from fpindex import Decision, Index, Print, Prints, Writer
@@ -135,7 +135,8 @@ class Searching(FolderCase):
         self.assertEqual((found.decision, found.statistics.eligible), (Decision.HIT, 60))
         match = found.explain()
         self.assertEqual(match.score, found.scores[0])
-        self.assertEqual(fpindex.compare(probe, shared_index().read([7])[0])[:2], match[:2])
+        compared = fpindex.compare(probe, shared_index().read([7])[0], threshold=0.01)
+        self.assertEqual(figures(compared), figures(match))
         ours, theirs = (p.to_array()[:, :2] @ [1, 1j] for p in (match.probe, match.candidate))
         moved = ours * np.exp(-1j * np.radians(match.rotation)) + complex(*match.shift)
         self.assertLess(np.median(abs(moved[match.pairs[:, 0]] - theirs[match.pairs[:, 1]])), 15)

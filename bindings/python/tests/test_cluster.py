@@ -20,7 +20,8 @@ from unittest import mock
 import numpy as np
 import psutil
 import ray
-from samples import STEP, FolderCase, gallery, queries, simulated
+from installation import PROJECT, run
+from samples import STEP, FolderCase, figures, gallery, queries, simulated
 
 import fpindex
 from fpindex import Decision, cluster
@@ -167,9 +168,7 @@ class Local(unittest.TestCase):
         ):
             ours, theirs = search(self.cluster), search(self.single)
             self.assertEqual((list(ours), ours.decision), (list(theirs), theirs.decision))
-            ours, theirs = ours.explain(0, probe), theirs.explain(0, probe)
-            self.assertEqual((ours[:6], ours.candidate.id), (theirs[:6], theirs.candidate.id))
-            self.assertEqual(ours.pairs.tolist(), theirs.pairs.tolist())
+            self.assertEqual(figures(ours.explain(0, probe)), figures(theirs.explain(0, probe)))
 
     def test_changes_go_to_the_owner(self):
         prints = spanning(1)
@@ -214,21 +213,30 @@ class Local(unittest.TestCase):
         self.assertEqual((found.missing, found.decision, found[0].id), ({}, Decision.HIT, STEP))
         self.assertEqual(len(self.cluster), len(self.single))
 
-    def test_another_client_finishes_a_change_once(self):
+    def test_another_client_finishes_a_change_and_a_retry_repeats_nothing(self):
         store = _changes.store
         with (
             self.frozen(1) as freeze,
             mock.patch.object(_changes, "store", lambda *both: (store(*both), freeze())),
             self.assertRaises(cluster.UnfinishedError) as caught,
         ):
-            self.cluster.add(spanning(1), key="case 1")
-        ids = caught.exception.ids
-        self.assertEqual((self.folder / "pending.json").stat().st_mode & 0o777, 0o600)
-        for client in (self.other, self.cluster):
-            self.assertEqual(client.add(spanning(1), key="case 1").tolist(), ids)
-        self.assertEqual(list(map(self.holders, ids)), [[0], [1], [2]])
-        self.assertEqual(len(self.cluster), len(self.single) + SHARDS)
-        self.assertFalse((self.folder / "pending.json").exists())
+            self.cluster.add(spanning(1))
+        ids, pending = caught.exception.ids, self.folder / "pending.json"
+        self.assertEqual(pending.stat().st_mode & 0o777, 0o600)
+        keyed = self.other.add(spanning(4), key="case 1").tolist()
+        self.assertEqual((list(map(self.holders, ids)), pending.exists()), ([[0], [1], [2]], False))
+        self.assertEqual(self.cluster.add(spanning(1)).tolist(), ids)
+        self.assertEqual(self.cluster.add(spanning(4), key="case 1").tolist(), keyed)
+        self.assertEqual(len(self.cluster), len(self.single) + 2 * SHARDS)
+
+    def test_an_interrupted_enrolment_that_was_erased_can_be_made_again(self):
+        with (
+            mock.patch.object(_changes.Changes, "apply", side_effect=KeyboardInterrupt),
+            self.assertRaises(KeyboardInterrupt),
+        ):
+            self.cluster.add(spanning(1))
+        self.other.remove_subject(subject_on(0))
+        self.assertEqual(list(map(self.holders, self.cluster.add(spanning(1)))), [[0], [1], [2]])
 
     def test_a_late_repeat_does_not_undo_an_erasure(self):
         crew = self.cluster._crew
@@ -308,14 +316,16 @@ class Joined(FolderCase):
         self.assertTrue(any("Ray runtime started" in line for line in head.stdout))
         return f"127.0.0.1:{port}"
 
-    def test_closing_leaves_the_cluster_running(self):
+    def test_the_example_joins_it_and_leaves_it_running(self):
         address, shards = self.start_head(), self.folder / "shards"
-        cluster.build(shards, shards=2, address=address)
-        self.assertFalse(ray.is_initialized())
+        files = self.folder / "gallery.iso", self.folder / "plain.iso"
+        for path, prints in zip(files, (gallery(), queries())):
+            fpindex.write(path, prints)
+        example = PROJECT / "examples/cluster/search.py"
+        said = run(sys.executable, example, shards, *files, "--address", address)
+        self.assertIn(f"query 1: hit, id {STEP} ", said)
         with cluster.Cluster(shards, address=address) as joined:
-            self.assertRaises(ValueError, cluster.Session, "127.0.0.1:1")
-            joined.add(gallery())
-            self.assertEqual(joined.search(queries()[1])[0].id, STEP)
-            self.assertEqual(ray.get_runtime_context().gcs_address, address)
+            self.assertEqual((ray.get_runtime_context().gcs_address, len(joined)), (address, 60))
+            self.assertRaises(ValueError, cluster.Session, "local")
         self.assertFalse(ray.is_initialized())
         self.assertRaises(fpindex.ClosedError, joined.search, queries()[1])

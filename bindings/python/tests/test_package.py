@@ -49,7 +49,8 @@ class Package(unittest.TestCase):
         (library,) = folder.glob("lib/**/libfpindex*")
         found = run(python, "-c", PROGRAM, cwd=folder).split()
         self.assertEqual(found, [str(STEP), str(library)])
-        listed = run(command, "search", "gallery.fpi", "plain.iso", "--top", "1", cwd=folder)
+        words = "search gallery.fpi plain.iso --top 1 --format tsv"
+        listed = run(command, *words.split(), cwd=folder)
         self.assertIn(str(STEP), listed.splitlines()[-1].split())
         with self.assertRaisesRegex(RuntimeError, "install the extra `cluster`"):
             run(python, "-c", "import fpindex.cluster", cwd=folder)

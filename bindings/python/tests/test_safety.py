@@ -41,6 +41,7 @@ class Lifetimes(FolderCase):
             index,
             index.centroids,
             index.search(queries()[0]),
+            fpindex.compare(*queries()[:2]),
             fpindex.Context(1),
             fpindex.Reader(fpindex.to_bytes(queries())),
             fpindex.Exporter(),
@@ -207,6 +208,18 @@ class Signals(FolderCase):
         for options in ({}, {"progress": lambda *_: None}):
             self.interrupted(self.long_search(**options))
             self.assertEqual(shared_index().search(queries()[1])[0].id, STEP)
+
+    def test_a_query_works_again_after_a_stop(self):
+        signals = [signal.SIGINT]
+
+        def all_of(ids, *_):
+            if signals:
+                signal.raise_signal(signals.pop())
+            return ids >= 0
+
+        query = Query(queries()[1], predicate=all_of)
+        self.assertRaises(KeyboardInterrupt, query.search, shared_index())
+        self.assertEqual(query.search(shared_index())[0].id, STEP)
 
     def test_waiting_for_the_lock_stops(self):
         self.built()

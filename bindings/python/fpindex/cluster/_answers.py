@@ -12,8 +12,9 @@ from .._convert import unsigned
 from ..constants import SUBJECT_NONE, Decision, Flag, Status
 from ..errors import ArgumentError, NotFoundError
 from ..index import Index
-from ..prints import Prints
-from ..results import COLUMNS, Match, Ranking, Results, Statistics
+from ..options import CompareOptions, taken
+from ..prints import Print, Prints
+from ..results import COLUMNS, Match, Ranking, Results, Statistics, compare
 
 DEFAULT_TOP = 20
 
@@ -47,7 +48,8 @@ class Lead(NamedTuple):
     score: float
     sequence: int
 
-    def follow(self, gallery: Index, probe: int) -> Match:
+    def follow(self, gallery: Index, probe: int) -> Print:
+        """The candidate's print that goes with that probe."""
         probes, by_subject, asked = self.question
         options: dict[str, Any] = {**asked, "top": 1, "effort": "exhaustive", "shortlist": None}
         if by_subject and self.subject != SUBJECT_NONE:
@@ -62,7 +64,7 @@ class Lead(NamedTuple):
         changed = found.statistics.sequence != self.sequence and not asked.get("shortlist")
         if not found or (changed and found[0].score != self.score):
             raise NotFoundError(f"the candidate {self.id} has been removed or replaced since")
-        return found.explain(0, probe)
+        return found.explain(0, probe).candidate
 
 
 class ClusterResults(Ranking):
@@ -76,10 +78,10 @@ class ClusterResults(Ranking):
         question: Question,
         answers: Mapping[int, Answer],
         missing: Mapping[int, str],
-        explain: Callable[[int, Lead, int], Match],
+        follow: Callable[[int, Lead, int], Print],
     ) -> None:
         self.missing = dict(missing)
-        self._question, self._explain = question, explain
+        self._question, self._follow = question, follow
         self._statistics = {shard: answer.statistics for shard, answer in answers.items()}
         parts = list(answers.values())
         joined = {name: np.concatenate([part.columns[name] for part in parts]) for name in COLUMNS}
@@ -130,7 +132,9 @@ class ClusterResults(Ranking):
         shard = int(self._shards[place])
         known = int(self.ids[place]), int(self.subjects[place]), float(self.scores[place])
         lead = Lead(self._question, *known, self._statistics[shard].sequence)
-        return self._explain(shard, lead, probe)
+        candidate = self._follow(shard, lead, probe)
+        options = taken(self._question.options, CompareOptions)
+        return compare(self._question.probes[probe], candidate, **options)
 
     def __len__(self) -> int:
         return len(self._labels)

@@ -17,7 +17,7 @@ from .._convert import Path, unsigned
 from ..centroids import Centroids
 from ..context import Context
 from ..errors import ArgumentError, DuplicateIdError, ExistsError, FormatError
-from ..options import ReadOptions, TrainOptions, check_names
+from ..options import ReadOptions, TrainOptions, check_names, taken
 from ..templates import InputWarning, Reader
 from ..writer import Writer
 from ._crew import Watch, result
@@ -47,11 +47,8 @@ class Job(NamedTuple):
     def centroids(self) -> pathlib.Path:
         return self.folder.path / "centroids"
 
-    def options_of(self, kind: type) -> dict[str, Any]:
-        return {name: value for name, value in self.options.items() if name in kind.__annotations__}
-
     def reader(self) -> Reader:
-        return Reader(self.files, manifest=self.manifest, **self.options_of(ReadOptions))
+        return Reader(self.files, manifest=self.manifest, **taken(self.options, ReadOptions))
 
 
 class Seen(NamedTuple):
@@ -120,7 +117,7 @@ def _save_centroids(job: Job, centroids: Centroids | None, watch: Watch) -> None
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", InputWarning)  # the shards read these again
             sample = job.reader().read(SAMPLE) if job.files or job.manifest else ()
-        settings = {**job.options_of(TrainOptions), **watch.local_options()}
+        settings = {**taken(job.options, TrainOptions), **watch.local_options()}
         centroids = Centroids.train(sample, context=Context(plugins=job.plugins), **settings)
     if centroids.profile == "paper":
         message = "a paper profile's scores depend on the gallery, so shards only approximate them"
@@ -151,7 +148,7 @@ def _build_shard(job: Job, number: int, threads: int) -> Seen:
     """Reads everything, which is quick beside indexing, and keeps its own."""
     context = Context(threads, plugins=job.plugins)
     centroids = Centroids.load(job.centroids, context=context)
-    settings = {**job.options_of(TrainOptions), "replace": True}  # Ray may run a task twice
+    settings = {**taken(job.options, TrainOptions), "replace": True}  # Ray may run a task twice
     numbering, checksum, faults = Numbering(), 0, {}
     checked = [np.empty(0, np.uint64)]  # each id is checked for repeats by one shard
     path = job.folder.shard(number)

@@ -7,6 +7,8 @@ first finishes a change that is still written down. A shard that has the number 
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -14,9 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import ArgumentError, DuplicateIdError, NotFoundError
+from ..constants import Status
+from ..errors import ArgumentError, DuplicateIdError, Error, NotFoundError
 from ..prints import Prints
-from ._crew import Crew, UnreachableError
+from ._crew import Crew
 from ._folder import Folder, load, store
 from ._numbering import Numbering, homes, repeated
 from ._shard import Part
@@ -24,9 +27,10 @@ from ._shard import Part
 Ids = NDArray[np.uint64]
 
 
-class UnfinishedError(UnreachableError):
-    """A change to `ids` is recorded, and will be finished once the `missing` shards are back."""
+class UnfinishedError(Error, ConnectionError):
+    """A change to `ids` is recorded, and will be finished once all shards are back."""
 
+    status = Status.IO
     ids: list[int]
 
 
@@ -35,6 +39,7 @@ class Change(NamedTuple):
     parts: list[tuple[int, Part]]
     ids: list[int]
     key: str | None = None
+    digest: str | None = None  # of the request, by which a retry without a key is known
     moves: bool = False
     next_id: int = 0  # unless the shards will know it
 
@@ -55,15 +60,17 @@ class Changes:
     def finish(self) -> None:
         """The caller holds the lock. A lost shard raises UnreachableError."""
         if pending := load(self.folder.pending):
-            self.apply(Change(**pending))
+            self.apply(Change(**pending), orphaned=True)
 
     def enrol(self, prints: Prints, replace: bool, key: str | None) -> Ids:
         """Numbers `prints` in place."""
+        digest = _digest(prints) if key is None else None
         with self.turn():
-            if key is not None and (receipt := load(self.folder.receipt(key))) is not None:
-                if len(receipt) != len(prints):
+            earlier = self.claim(digest) if key is None else load(self.folder.receipt(key))
+            if earlier is not None:
+                if len(earlier) != len(prints):
                     raise ArgumentError(f"the key {key!r} was used for other prints")
-                return np.array(receipt, np.uint64)
+                return np.array(earlier, np.uint64)
             sequence, numbering = self.standing()
             numbering.apply(prints)
             held = self.held(ids=prints.ids)
@@ -73,8 +80,16 @@ class Changes:
             parts = self.divided(_stored(prints), held)
             moves = any(part.removed for _, part in parts)
             next_id = numbering.next_id if prints.faults else 0
-            self.make(Change(sequence, parts, prints.ids.tolist(), key, moves, next_id))
+            self.make(Change(sequence, parts, prints.ids.tolist(), key, digest, moves, next_id))
         return prints.ids.copy()
+
+    def claim(self, digest: str | None) -> list[int] | None:
+        """The ids of the same request, if it was finished without its caller. They count once."""
+        unclaimed = load(self.folder.unclaimed) or {}
+        ids: list[int] | None = unclaimed.pop(digest, None)
+        if ids is not None:
+            store(self.folder.unclaimed, unclaimed)
+        return ids
 
     def remove(self, ids: Ids) -> None:
         with self.turn():
@@ -119,13 +134,13 @@ class Changes:
         self.crew.ask(change.calls(rehearsal=True))  # a refusal must come before any commit
         store(self.folder.pending, change._asdict())
         try:
-            self.apply(change)
-        except UnreachableError as cause:
+            self.apply(change, orphaned=False)
+        except (Error, OSError) as cause:
             error = UnfinishedError(f"the change is recorded but not finished: {cause}")
-            error.missing, error.ids = cause.missing, change.ids
-            raise error from None
+            error.ids = change.ids
+            raise error from cause
 
-    def apply(self, change: Change) -> None:
+    def apply(self, change: Change, orphaned: bool) -> None:
         record = self.folder.record()
         if change.next_id > record.next_id:
             self.folder.keep(record := record._replace(next_id=change.next_id))
@@ -134,9 +149,24 @@ class Changes:
         self.crew.ask(change.calls(rehearsal=False))
         if change.moves:
             self.folder.keep(record._replace(moving=False))
+        self.leave_receipt(change, orphaned)
+        self.folder.pending.unlink()
+
+    def leave_receipt(self, change: Change, orphaned: bool) -> None:
         if change.key is not None:
             store(self.folder.receipt(change.key), change.ids)
-        self.folder.pending.unlink()
+        before, touched = load(self.folder.unclaimed) or {}, set(change.ids)
+        after = {digest: ids for digest, ids in before.items() if touched.isdisjoint(ids)}
+        if orphaned and change.digest:
+            after[change.digest] = change.ids
+        if after != before:
+            store(self.folder.unclaimed, after)
+
+
+def _digest(prints: Prints) -> str:
+    gaps = prints.faults
+    whole = prints[[place for place in range(len(prints)) if place not in gaps]]
+    return hashlib.sha256(json.dumps([list(gaps), whole._to_plain()]).encode()).hexdigest()
 
 
 def _stored(prints: Prints) -> Prints:

@@ -15,9 +15,8 @@ from .._convert import Integers, Path, unsigned, unsigned_array
 from ..constants import MINUTIA, SUBJECT_SAME
 from ..errors import NotFoundError, UnsearchableError
 from ..index import Info
-from ..options import ControlOptions, FilterOptions, SearchOptions, WriteOptions, check_names
+from ..options import ControlOptions, FilterOptions, SearchOptions, WriteOptions, check_names, taken
 from ..prints import Print, Prints, checked, listed
-from ..results import Match
 from ..templates import Reader
 from ..writer import Enrolled, opened
 from ._answers import ClusterResults, Lead, Question
@@ -204,8 +203,7 @@ class Cluster:
         probes, by_subject, options = question
         missing: Missing | None = {} if partial else None
         if not options.get("gallery_size"):
-            filters = {k: v for k, v in options.items() if k in FilterOptions.__annotations__}
-            calls = self._crew.everyone("forward", "count", filters)
+            calls = self._crew.everyone("forward", "count", taken(options, FilterOptions))
             counts = self._crew.ask(calls, watch, missing).values()
             # Shards are about equal, so a missing one counts as the others do.
             options = {**options, "gallery_size": sum(counts) * self.shards // len(counts)}
@@ -216,14 +214,13 @@ class Cluster:
                 Question(probes if by_subject else probes[n : n + 1], by_subject, options),
                 dict(zip(answers, row)),
                 missing or {},
-                self._explain,
+                self._follow,
             )
             for n, row in enumerate(zip(*answers.values()))
         ]
 
-    def _explain(self, shard: int, lead: Lead, probe: int) -> Match:
-        match: Match = self._crew.ask({shard: ("explain", lead, probe)})[shard]
-        return match
+    def _follow(self, shard: int, lead: Lead, probe: int) -> Print:
+        return checked(self._crew.ask({shard: ("follow", lead, probe)})[shard])
 
 
 def _own_copy(prints: Enrolled, ids: Integers | None) -> Prints:

@@ -27,6 +27,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = pathlib.Path(path).absolute()
         self.pending = self.path / "pending.json"
+        self.unclaimed = self.path / "unclaimed.json"
 
     def shard(self, number: int) -> pathlib.Path:
         return self.path / f"shard-{number}.fpi"

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from .._control import Cancellation
 from ..context import Context
 from ..index import Index
-from ..prints import Prints
-from ..results import Match
+from ..prints import Print, Prints
 from ..writer import Writer, compact
 from ._answers import Answer, Lead
 
@@ -84,7 +83,7 @@ class Call(NamedTuple):
             found = self.gallery.search_batch(probes, cancellation=self.stop, **options)
         return [Answer.of(results) for results in found]
 
-    def explain(self, lead: Lead, probe: int) -> Match:
+    def follow(self, lead: Lead, probe: int) -> Print:
         return lead.follow(self.gallery, probe)
 
     def change(self, sequence: int, part: Part, rehearsal: bool) -> None:
