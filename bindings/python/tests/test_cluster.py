@@ -17,15 +17,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
+# Read on import. A stray call must fail, and not start a Ray that reaches beyond loopback.
+os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"
+
+import fpindex
 import numpy as np
 import psutil
 import ray
-from installation import PROJECT, run
-from samples import STEP, FolderCase, figures, gallery, queries, simulated
-
-import fpindex
 from fpindex import Decision, cluster
 from fpindex.cluster import _changes
+from installation import PROJECT, run
+from samples import STEP, FolderCase, figures, gallery, queries, simulated
 
 SHARDS = 3
 EXACT = {"effort": "exhaustive"}  # so that shards and one index verify the same prints
@@ -327,5 +329,6 @@ class Joined(FolderCase):
         with cluster.Cluster(shards, address=address) as joined:
             self.assertEqual((ray.get_runtime_context().gcs_address, len(joined)), (address, 60))
             self.assertRaises(ValueError, cluster.Session, "local")
-        self.assertFalse(ray.is_initialized())
         self.assertRaises(fpindex.ClosedError, joined.search, queries()[1])
+        self.assertRaises(fpindex.ClosedError, joined.process_ids)
+        self.assertFalse(ray.is_initialized())

@@ -5,9 +5,8 @@ import re
 import unittest
 from pathlib import Path
 
-import numpy as np
-
 import fpindex
+import numpy as np
 from fpindex import _control, _library, constants, errors, options
 
 PACKAGE = Path(fpindex.__file__).parent

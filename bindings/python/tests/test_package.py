@@ -61,8 +61,8 @@ class Package(unittest.TestCase):
         with zipfile.ZipFile(wheel) as archive:
             names = [name for name in archive.namelist() if ".dist-info/" not in name]
         self.assertEqual(
-            sorted(name for name in names if not name.endswith((".py", ".css", ".html"))),
-            ["fpindex/fpindex-command", "fpindex/libfpindex.so", "fpindex/py.typed"],
+            sorted(name.removeprefix("fpindex/") for name in names if not name.endswith(".py")),
+            ["fpindex-command", "libfpindex.so", "py.typed", "report/style.css"],
         )
         self.installs_and_finds_a_mate("wheel", wheel)
 

@@ -12,10 +12,9 @@ import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
-from samples import ONE_THREAD, STEP, FolderCase, gallery, queries, shared_index
-
 import fpindex
 from fpindex import ClosedError, Index, InUseError, Prints, Query, Writer
+from samples import ONE_THREAD, STEP, FolderCase, gallery, queries, shared_index
 
 
 def in_child(function):

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Callable, TypeVar
 
 import numpy as np
-import ray
 from numpy.typing import NDArray
 
 from .._convert import Integers, Path, unsigned, unsigned_array
@@ -57,7 +56,7 @@ class Cluster:
         self.shards = self._folder.record().shards
         self._session = Session(address)
         try:
-            self._crew = Crew(self._folder, threads, plugins, patience, placement)
+            self._crew = Crew(self._session, self._folder, threads, plugins, patience, placement)
             self._changes = Changes(self._folder, self._crew, wait)
             if self._folder.pending.exists():
                 with suppress(UnreachableError):  # partial searches must remain possible
@@ -146,8 +145,7 @@ class Cluster:
 
     def process_ids(self) -> list[int]:
         """That of each shard's worker, on its node. It waits for those that are restarting."""
-        pings = [self._crew.ping(shard) for shard in range(self.shards)]
-        return list(ray.get(pings, timeout=self._crew.patience))
+        return self._crew.process_ids()
 
     def close(self) -> None:
         """Ends its actors, and Ray too if that was started for them."""

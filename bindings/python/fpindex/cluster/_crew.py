@@ -7,6 +7,7 @@ import os
 import time
 import uuid
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Callable
 
 import ray
@@ -17,7 +18,7 @@ from .._convert import Path, unsigned_array
 from ..constants import Status
 from ..options import ControlOptions, native
 from ._folder import Folder
-from ._session import threads_for
+from ._session import Session, threads_for
 from ._shard import Shard
 
 POLL = 0.2  # seconds
@@ -107,6 +108,7 @@ class Watch:
 class Crew:
     def __init__(
         self,
+        session: Session,
         folder: Folder,
         threads: int | None,
         plugins: Iterable[Path],
@@ -114,12 +116,12 @@ class Crew:
         placement: Callable[[int], Mapping[str, Any]] | None,
     ) -> None:
         self.shards = range(folder.record().shards)
-        self.patience = patience
+        self.session, self.patience = session, patience
         self.pings: dict[int, tuple[Any, float]] = {}
         kind = ray.remote(**ACTOR)(Shard)
         share = threads_for(len(self.shards)) if threads is None else threads
         libraries = [os.path.abspath(path) for path in plugins]
-        self.actors = [
+        self.actors: list[Any] = [
             kind.options(**(placement(n) if placement else {})).remote(
                 folder.shard(n), share, libraries
             )
@@ -128,8 +130,13 @@ class Crew:
 
     def close(self) -> None:
         actors, self.actors = self.actors, []
-        for actor in actors:
-            ray.kill(actor)
+        with suppress(errors.ClosedError), self.session._using():
+            for actor in actors:
+                ray.kill(actor)
+
+    def process_ids(self) -> list[int]:
+        with self.session._using():
+            return list(ray.get(list(map(self.ping, self.shards)), timeout=self.patience))
 
     def actor(self, shard: int) -> Any:
         if not (actors := self.actors):
@@ -147,6 +154,19 @@ class Crew:
     ) -> dict[int, Any]:
         """Gives each shard's answer. A lost shard is an error, or is noted in `missing`."""
         lost = {} if missing is None else missing
+        with self.session._using():
+            answers = self.gather(calls, watch, lost, partial=missing is not None)
+        if lost and (missing is None or len(lost) == len(self.shards)):
+            raise unreachable(lost)
+        return dict(sorted(answers.items()))
+
+    def gather(
+        self,
+        calls: Mapping[int, tuple[Any, ...]],
+        watch: Watch | None,
+        lost: Missing,
+        partial: bool,
+    ) -> dict[int, Any]:
         token = uuid.uuid4().hex
         answers: dict[int, Any] = {}
         waiting: dict[Any, int] = {}
@@ -154,7 +174,7 @@ class Crew:
             for shard, call in calls.items():
                 if shard not in lost and not (shard in self.pings and self.silent(shard, lost)):
                     waiting[self.actor(shard).serve.remote(token, *call)] = shard
-            while waiting and not (lost and missing is None):
+            while waiting and (partial or not lost):
                 timeout = min(watch.left(), POLL) if watch else POLL
                 done, late = ray.wait(list(waiting), num_returns=len(waiting), timeout=timeout)
                 for reference in done:
@@ -165,9 +185,7 @@ class Crew:
         finally:
             for shard in waiting.values() if self.actors else ():
                 self.abandon(shard, token)
-        if lost and (missing is None or len(lost) == len(self.shards)):
-            raise unreachable(lost)
-        return dict(sorted(answers.items()))
+        return answers
 
     def collect(self, reference: Any, shard: int, answers: dict[int, Any], lost: Missing) -> None:
         try:

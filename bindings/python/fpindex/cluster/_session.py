@@ -7,18 +7,19 @@ import logging
 import os
 import tempfile
 import threading
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest import mock
 
 import ray
 
-from ..errors import ArgumentError
+from ..errors import ArgumentError, ClosedError
 
 LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 _lock = threading.Lock()
-_open: set[Session] = set()
+_open: set[object] = set()
 _started = ExitStack()  # undoes what this module did, and nothing of the program's own
 _addresses: set[str] = set()
 
@@ -41,16 +42,33 @@ class Session:
             _open.add(self)
 
     def close(self) -> None:
-        with _lock:
-            _open.discard(self)
-            if not _open:
-                _started.close()
+        _leave(self)
+
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        """Surrounds every use of Ray. One that found it stopped would start it, wide open."""
+        user = object()
+        try:
+            with _lock:
+                if self not in _open or not ray.is_initialized():
+                    raise ClosedError("this Cluster is closed, or its Ray has been shut down")
+                _open.add(user)
+            yield
+        finally:
+            _leave(user)
 
     def __enter__(self) -> Session:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _leave(user: object) -> None:
+    with _lock:
+        _open.discard(user)
+        if not _open:
+            _started.close()
 
 
 def _start(address: str | None) -> None:
