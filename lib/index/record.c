@@ -96,6 +96,7 @@ uint16_t fpi_record_traits(const fpi_record *record) {
     return (uint16_t)((fingers ? fingers : FPI_TRAIT_FINGERS) |
                       (fpi_impression_is_latent(record->impression) ? FPI_TRAIT_LATENT : 0) |
                       (record->mirroring != FPI_MIRRORED_NO ? FPI_TRAIT_MIRRORED : 0) |
+                      (record->tilt != 0 && record->tilt_uncertainty < 180 ? FPI_TRAIT_TILTED : 0) |
                       (record->unsearchable ? FPI_TRAIT_UNSEARCHABLE : 0));
 }
 

@@ -63,7 +63,8 @@ enum fpi_trait {
     FPI_TRAIT_FINGERS = 0x7FE,
     FPI_TRAIT_LATENT = 1 << 11,
     FPI_TRAIT_MIRRORED = 1 << 12, /* certainly or possibly */
-    FPI_TRAIT_UNSEARCHABLE = 1 << 13
+    FPI_TRAIT_UNSEARCHABLE = 1 << 13,
+    FPI_TRAIT_TILTED = 1 << 14 /* its markup says that it is not upright */
 };
 
 /* What filters read of a run of slots, in columns. Not checked against the records. */
