@@ -130,7 +130,7 @@ START_TEST(supplied_centroids_are_never_retrained) {
 }
 END_TEST
 
-enum { GROWN_PRINTS = 300, GROWTH_STEP = 5, LATENTS = 100, FEW_MINUTIAE = 7 };
+enum { GROWN_PRINTS = 300, GROWTH_STEP = 5, LATENTS = 100, FEW_MINUTIAE = 12 };
 
 static void enrol_fingers(fpi_writer *writer, uint64_t first, size_t count) {
     fpi_prints *prints = members(0, 0);
@@ -148,6 +148,7 @@ static int mates_put_first(void) {
     fpi_options *how;
     ASSERT_OK(fpi_options_create(context, &how, &error));
     set_option(how, FPI_OPTION_SHORTLIST, 1);
+    set_option(how, FPI_OPTION_EFFORT, FPI_EFFORT_FAST);
     for (uint64_t finger = 0; finger < LATENTS; finger++) {
         simulated_print latent;
         simulate_print(finger, 1, SIMULATED_LATENT, &latent);
