@@ -18,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BATCH = 4096 };
+enum { BATCH = 256 };
 
 static fpi_context *context;
 static fpi_error error;
