@@ -1,6 +1,7 @@
 #include "search/cascade.h"
 
 #include "core/error.h"
+#include "core/fetch.h"
 #include "core/sort.h"
 #include "core/tasks.h"
 #include "index/centroids.h"
@@ -17,6 +18,7 @@ struct fpi_cascade {
     fpi_centroids *centroids; /* those that `backend_query` belongs to */
     void *backend_query;
     bool backend_ready;
+    bool cold; /* the vote read from a disk, so the checks probably will */
 
     const fpi_gallery *sketches;
     fpi_shortlist list;
@@ -93,10 +95,12 @@ fpi_status fpi_cascade_vote(const fpi_host *host, fpi_cascade *cascade,
     *list = (fpi_shortlist){0};
     if (!gallery.eligible_count)
         return FPI_OK;
+    long reads = fpi_disk_reads();
     fpi_status status =
         fpi_centroids_table(cascade->centroids)
             ->search(host, fpi_centroids_model(cascade->centroids), cascade->backend_query,
                      &gallery, wanted, &list->hits, &list->count, error);
+    cascade->cold = fpi_disk_reads() != reads;
     if (status == FPI_ERROR_DAMAGED)
         fpi_error_prefix(error, "%s", fpi_snapshot_name(snapshot));
     return status;
@@ -118,6 +122,8 @@ static fpi_status check_step(void *argument, size_t task, uint32_t worker, fpi_e
     const fpi_sketch *sketches[FPI_MOST_CHECKS];
     size_t first = task * FPI_MOST_CHECKS;
     size_t count = find_sketches(cascade, first, FPI_MOST_CHECKS, sketches);
+    for (size_t i = 0; cascade->cold && i < count; i++)
+        fpi_fetch(sketches[i], sizeof(fpi_sketch));
     fpi_verifier_check(&cascade->query.verifier, sketches, cascade->list.hits + first, count,
                        (float *)cascade->scores.data + first);
     return FPI_OK;

@@ -2,6 +2,7 @@
 #include "backends/triplet/tuned/scan_kernel.h"
 
 #include "backends/triplet/tuned/layout.h"
+#include "core/fetch.h"
 #include "simd/across.h"
 
 enum {
@@ -98,6 +99,13 @@ VECTOR_INLINE void fetch(const run *ahead) {
     }
 }
 
+static void fetch_from_disk(const run *runs, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        fpi_fetch(runs[i].words, runs[i].count * sizeof(uint32_t));
+        fpi_fetch(runs[i].details, runs[i].count * sizeof(int16_t));
+    }
+}
+
 static void read_runs(scan *state, const run *runs, size_t count) {
     for (size_t i = 0; i < FPI_MIN(count, RUNS_AHEAD); i++)
         fetch(&runs[i]);
@@ -171,12 +179,18 @@ static void vote(const fpi_probe_plan *plan, const fpi_segment *segment, size_t 
     const fpi_cell_probe *probes = plan->probes.data;
     scan state = {.plan = plan, .segment = segment, .ballot = ballot};
     uint32_t last = voters[end - 1].end_probe;
+    long reads = fpi_disk_reads();
     for (uint32_t next = voter->first_probe; next < last; next += PROBES_AT_ONCE) {
+        long before = reads;
+        reads = fpi_disk_reads();
+        bool cold = reads != before;
         uint32_t count = FPI_MIN(last - next, PROBES_AT_ONCE);
         const uint8_t *entries[PROBES_AT_ONCE];
         for (uint32_t i = 0; i < count; i++) {
             entries[i] = find_cell(segment, probes[next + i].cell);
             __builtin_prefetch(entries[i]);
+            if (cold && entries[i])
+                fpi_fetch(entries[i], 2 * sizeof(fpi_sectored_cell));
         }
         run runs[2 * PROBES_AT_ONCE];
         size_t run_count = 0;
@@ -187,6 +201,8 @@ static void vote(const fpi_probe_plan *plan, const fpi_segment *segment, size_t 
                     add_runs(&state, entries[i], (run){.probe = &probes[next + i], .voter = voter},
                              runs + run_count);
         }
+        if (cold)
+            fetch_from_disk(runs, run_count);
         read_runs(&state, runs, run_count);
     }
     cast_waiting(&state);
