@@ -31,7 +31,7 @@ typedef struct batch {
 typedef struct workspace {
     fpi_triangles triangles;
     fpi_buffer postings, forms;
-    uint32_t starts[SORT_KEYS + 1];
+    uint32_t starts[SORT_KEYS];
 } workspace;
 
 /* One form, sorted and waiting to be written. */
@@ -137,23 +137,36 @@ static void batch_task(void *argument, size_t item, uint32_t worker) {
         fpi_failure_record(&job->failure, &error);
 }
 
-static fpi_status list_cells(builder *job, size_t form, const uint32_t *starts, fpi_buffer *cells,
+/* The form's first cell in use from `cell` on, or FPI_FORM_CELLS. */
+static size_t next_cell(const builder *job, size_t form, size_t cell) {
+    const uint64_t *bits = job->cell_bits + form * FPI_FORM_CELLS / 64;
+    for (; cell < FPI_FORM_CELLS; cell = (cell | 63) + 1)
+        if (bits[cell / 64] >> cell % 64)
+            return cell + (size_t)__builtin_ctzll(bits[cell / 64] >> cell % 64);
+    return FPI_FORM_CELLS;
+}
+
+/* Turns the counts of each cell in use into starts. A small segment uses few of them. */
+static fpi_status list_cells(builder *job, size_t form, uint32_t *starts, fpi_buffer *cells,
                              fpi_error *error) {
-    for (size_t cell = 0; cell < FPI_FORM_CELLS; cell++, starts += FPI_SECTORS) {
-        uint64_t length = starts[FPI_SECTORS] - starts[0];
-        if (!length)
-            continue;
-        fpi_sectored_cell entry = {.start = job->form_starts[form] + starts[0]};
+    uint32_t end = 0;
+    for (size_t cell = 0; (cell = next_cell(job, form, cell)) < FPI_FORM_CELLS; cell++) {
+        uint32_t *own = starts + cell * FPI_SECTORS, first = end;
+        for (size_t sector = 0; sector < FPI_SECTORS; sector++) {
+            end += own[sector];
+            own[sector] = end - own[sector];
+        }
+        fpi_sectored_cell entry = {.start = job->form_starts[form] + first};
         for (size_t sector = 1; sector < FPI_SECTORS; sector++)
             entry.sectors[sector - 1] =
-                (uint8_t)FPI_MIN((uint64_t)(starts[sector] - starts[0]) * 256 / length, 255);
-        job->cell_bits[(form * FPI_FORM_CELLS + cell) / 64] |= (uint64_t)1 << cell % 64;
+                (uint8_t)FPI_MIN((uint64_t)(own[sector] - first) * 256 / (end - first), 255);
         FPI_TRY(
             fpi_buffer_append(job->host, cells, &entry, fpi_cell_size(job->prints->count), error));
     }
     return FPI_OK;
 }
 
+/* `starts` is all zero before and, unless this fails, after. */
 static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_form *sorted,
                             fpi_error *error) {
     size_t count = job->form_starts[form + 1] - job->form_starts[form];
@@ -161,12 +174,14 @@ static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_
     if (!count)
         return FPI_OK;
     const batch *end = job->batches + job->batch_count;
-    memset(starts, 0, (SORT_KEYS + 1) * sizeof *starts);
-    for (const batch *from = job->batches; from < end; from++)
-        for (uint32_t i = from->form_starts[form]; i < from->form_starts[form + 1]; i++)
-            starts[from->postings[i].key + 1]++;
-    for (size_t key = 0; key < SORT_KEYS; key++)
-        starts[key + 1] += starts[key];
+    uint64_t *bits = job->cell_bits + form * FPI_FORM_CELLS / 64;
+    for (const batch *from = job->batches; from < end; from++) {
+        for (uint32_t i = from->form_starts[form]; i < from->form_starts[form + 1]; i++) {
+            size_t key = from->postings[i].key, cell = key / FPI_SECTORS;
+            if (starts[key]++ == 0)
+                bits[cell / 64] |= (uint64_t)1 << cell % 64;
+        }
+    }
     FPI_TRY(list_cells(job, form, starts, &sorted->cells, error));
     FPI_TRY(fpi_buffer_reserve(job->host, &sorted->words, count * FPI_POSTING_BYTES, error));
     sorted->words.size = count * FPI_POSTING_BYTES;
@@ -180,15 +195,19 @@ static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_
             words[place] = next->word;
         }
     }
+    for (size_t cell = 0; (cell = next_cell(job, form, cell)) < FPI_FORM_CELLS; cell++)
+        memset(starts + cell * FPI_SECTORS, 0, FPI_SECTORS * sizeof *starts);
     return FPI_OK;
 }
 
 static void form_task(void *argument, size_t item, uint32_t worker) {
     builder *job = argument;
     fpi_error error;
-    if (sort_form(job, job->first + item, job->workspaces[worker].starts, &job->sorted[item],
-                  &error) != FPI_OK)
+    uint32_t *starts = job->workspaces[worker].starts;
+    if (sort_form(job, job->first + item, starts, &job->sorted[item], &error) != FPI_OK) {
+        memset(starts, 0, SORT_KEYS * sizeof *starts);
         fpi_failure_record(&job->failure, &error);
+    }
 }
 
 static fpi_status gather_postings(builder *job, fpi_error *error) {
