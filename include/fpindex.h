@@ -150,7 +150,7 @@ enum fpi_option_key {
     FPI_OPTION_PROFILE = 2,
     /**
      * Training and building: bytes of working memory, 16 MiB or more. The default is 3 GiB. The set
-     * of ids and the mapped training sample can add to a very small budget.
+     * of ids and the training sample can add to a very small budget.
      */
     FPI_OPTION_MEMORY_BUDGET = 3,
     /** Building: the most prints in one segment. The default, 0, is as many as fit the budget. */

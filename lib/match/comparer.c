@@ -49,27 +49,38 @@ fpi_status fpi_comparer_prepare(fpi_comparer *comparer, const fpi_marked_print *
     return FPI_OK;
 }
 
-/* Fills in the scores for the stances that `verdict` names. */
-static fpi_verdict compare_standing(const fpi_comparer *comparer, const fpi_marked_print *candidate,
-                                    fpi_verdict verdict, fpi_comparer_scratch *scratch) {
-    const fpi_standing_query *query = &comparer->stances[verdict.probe_mirrored];
-    const fpi_print_view *other = &candidate->view;
-    int doubts = comparer->probe.mirroring == FPI_MIRRORED_POSSIBLY;
+/* Most enrolled prints have no markup, and are read where they lie. */
+static const fpi_print_view *standing_view(const fpi_marked_print *candidate, bool mirrored,
+                                           fpi_comparer_scratch *scratch) {
+    if (!mirrored && !candidate->tilt)
+        return &candidate->view;
+    fpi_stance_take(&scratch->candidate.stance, candidate, mirrored);
+    return &scratch->candidate.stance.view;
+}
+
+/* Fills in the scores for the stances that `verdict` names. Returns the verifier's other print. */
+static const fpi_print_view *compare_standing(const fpi_comparer *comparer,
+                                              const fpi_marked_print *candidate,
+                                              fpi_verdict *verdict, fpi_comparer_scratch *scratch) {
+    const fpi_standing_query *query = &comparer->stances[verdict->probe_mirrored];
+    const fpi_print_view *other = &query->stance.view;
     if (is_latent(candidate)) {
         /* Two latents have no upright print between them to measure a tilt from. */
         uint32_t rotation = is_latent(&comparer->probe)
                                 ? comparer->rotation
                                 : fpi_marked_rotation(candidate, comparer->rotation);
-        fpi_standing_query_prepare(&scratch->latent, candidate, verdict.candidate_mirrored,
+        fpi_standing_query_prepare(&scratch->candidate, candidate, verdict->candidate_mirrored,
                                    rotation, comparer->simd_level, &scratch->verifying);
-        other = &query->stance.view;
-        query = &scratch->latent;
-        doubts += candidate->mirroring == FPI_MIRRORED_POSSIBLY;
+        query = &scratch->candidate;
+    } else {
+        other = standing_view(candidate, verdict->candidate_mirrored, scratch);
     }
-    float cost = doubts ? BOTH_WAYS_COST : 0;
-    verdict.score = fpi_verifier_compare(&query->verifier, other, &scratch->verifying) - cost;
-    verdict.grown = scratch->verifying.grown - cost;
-    return verdict;
+    bool doubted = comparer->probe.mirroring == FPI_MIRRORED_POSSIBLY ||
+                   candidate->mirroring == FPI_MIRRORED_POSSIBLY;
+    float cost = doubted ? BOTH_WAYS_COST : 0;
+    verdict->score = fpi_verifier_compare(&query->verifier, other, &scratch->verifying) - cost;
+    verdict->grown = scratch->verifying.grown - cost;
+    return other;
 }
 
 fpi_verdict fpi_comparer_run(const fpi_comparer *comparer, const fpi_marked_print *candidate,
@@ -78,10 +89,9 @@ fpi_verdict fpi_comparer_run(const fpi_comparer *comparer, const fpi_marked_prin
     for (int stances = 0; candidate->view.minutia_count && stances < 4; stances++) {
         fpi_verdict tried = {.probe_mirrored = stances & 1, .candidate_mirrored = stances >> 1};
         if (!fpi_may_stand(&comparer->probe, tried.probe_mirrored) ||
-            (is_latent(candidate) ? !fpi_may_stand(candidate, tried.candidate_mirrored)
-                                  : tried.candidate_mirrored))
+            !fpi_may_stand(candidate, tried.candidate_mirrored))
             continue;
-        tried = compare_standing(comparer, candidate, tried, scratch);
+        compare_standing(comparer, candidate, &tried, scratch);
         best = tried.score > best.score ? tried : best;
     }
     return best;
@@ -107,11 +117,11 @@ size_t fpi_comparer_pairs(const fpi_comparer *comparer, const fpi_marked_print *
                           fpi_minutia_pair *pairs) {
     if (isinf(verdict.score))
         return 0;
-    compare_standing(comparer, candidate, verdict, scratch);
+    const fpi_print_view *other = compare_standing(comparer, candidate, &verdict, scratch);
     const fpi_standing_query *probe = &comparer->stances[verdict.probe_mirrored];
     bool swapped = is_latent(candidate);
-    const fpi_standing_query *query = swapped ? &scratch->latent : probe;
-    const fpi_print_view *other = swapped ? &probe->stance.view : &candidate->view;
+    const fpi_standing_query *query = swapped ? &scratch->candidate : probe;
+    const fpi_stance *other_stance = swapped ? &probe->stance : &scratch->candidate.stance;
     const fpi_growth *growth = &scratch->verifying.growth;
     bool taken[2][FPI_MAX_MINUTIAE] = {0};
     for (uint32_t i = 0; i < growth->pair_count; i++) {
@@ -119,7 +129,8 @@ size_t fpi_comparer_pairs(const fpi_comparer *comparer, const fpi_marked_print *
             &query->stance.view, &query->verifier.marks, growth->pairs[i].query, taken[0])];
         uint32_t in_other =
             minutia_of_mark(other, &scratch->verifying.marks, growth->pairs[i].print, taken[1]);
-        pairs[i] = swapped ? (fpi_minutia_pair){probe->stance.origins[in_other], in_query}
+        in_other = other == &other_stance->view ? other_stance->origins[in_other] : in_other;
+        pairs[i] = swapped ? (fpi_minutia_pair){in_other, in_query}
                            : (fpi_minutia_pair){in_query, in_other};
     }
     return growth->pair_count;

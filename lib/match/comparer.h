@@ -22,7 +22,7 @@ void fpi_standing_query_prepare(fpi_standing_query *query, const fpi_marked_prin
 /* One thread's working memory. It starts zeroed. */
 typedef struct fpi_comparer_scratch {
     fpi_verifier_scratch verifying;
-    fpi_standing_query latent;
+    fpi_standing_query candidate;
 } fpi_comparer_scratch;
 
 /* Threads share it. It borrows the probe. */
@@ -43,7 +43,6 @@ typedef struct fpi_verdict {
     bool probe_mirrored, candidate_mirrored;
 } fpi_verdict;
 
-/* Only a latent candidate's markup is read. */
 fpi_verdict fpi_comparer_run(const fpi_comparer *comparer, const fpi_marked_print *candidate,
                              fpi_comparer_scratch *scratch);
 

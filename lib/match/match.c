@@ -66,7 +66,8 @@ static fpi_status compare(fpi_match *match, const fpi_options *options, workspac
                           fpi_error *error) {
     const fpi_marked_print probe =
         fpi_prints_marked(match->prints, 0, options->numbers[FPI_OPTION_LATENT]);
-    const fpi_marked_print candidate = fpi_prints_marked(match->prints, 1, false);
+    fpi_marked_print candidate = fpi_prints_marked(match->prints, 1, false);
+    candidate.corner_count = 0; /* as an index would keep it */
     fpi_status status = fpi_comparer_prepare(
         &space->comparer, &probe, (uint32_t)options->numbers[FPI_OPTION_ROTATION],
         fpi_prints_context(match->prints)->simd_level, &space->scratch, error);

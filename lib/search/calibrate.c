@@ -44,9 +44,8 @@ static bool is_listed_mate(const survey *job, size_t probe, uint64_t id) {
 }
 
 static bool is_stranger(const survey *job, size_t probe, const fpi_candidate *candidate) {
-    const fpi_roster *roster = fpi_roster_of(job->session.snapshot, candidate->slot);
-    uint64_t id = roster->ids[candidate->slot - roster->first_slot];
-    uint64_t subject = roster->subjects[candidate->slot - roster->first_slot];
+    uint64_t id = fpi_snapshot_id(job->session.snapshot, candidate->slot);
+    uint64_t subject = fpi_subject_at(job->session.snapshot, candidate->slot);
     double pairs = (double)fpi_prints_count(job->probes) * job->session.selection.count;
     return !(fpi_prints_get(job->probes, probe, FPI_ATTRIBUTE_HAS_ID) &&
              fpi_prints_get(job->probes, probe, FPI_ATTRIBUTE_ID) == id) &&

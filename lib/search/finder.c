@@ -76,7 +76,8 @@ static fpi_status verify_one(const verifying *job, fpi_candidate *candidate, uin
     fpi_marked_print print = {0};
     FPI_TRY(fpi_snapshot_print(job->snapshot, candidate->slot, &print.view, error));
     bool latent = fpi_impression_is_latent(print.view.impression);
-    if (latent) {
+    if (latent ||
+        fpi_traits_at(job->snapshot, candidate->slot) & (FPI_TRAIT_MIRRORED | FPI_TRAIT_TILTED)) {
         fpi_particulars particulars;
         FPI_TRY(fpi_snapshot_particulars(job->snapshot, candidate->slot, &particulars, error));
         print = fpi_marked_print_of(&print.view, &particulars);
@@ -240,7 +241,7 @@ static fpi_status vote_and_check(const pass *job, fpi_shortlist *list, bool *eve
 
 static fpi_status run_pass(const pass *job, fpi_sieve sieve, fpi_error *error) {
     const fpi_snapshot *snapshot = job->session->snapshot;
-    if ((sieve.all_traits & fpi_traits_present(snapshot)) != sieve.all_traits)
+    if (sieve.all_traits & (sieve.no_traits | ~fpi_traits_present(snapshot)))
         return FPI_OK;
     FPI_TRY(fpi_selection_narrow(&job->finder->hosting.host, &job->finder->narrowed,
                                  &job->session->selection, sieve, error));
@@ -260,23 +261,27 @@ static fpi_status run_pass(const pass *job, fpi_sieve sieve, fpi_error *error) {
 }
 
 /*
- * Latents get a pass of their own: they need a wider look, and lie at any angle. Final scores are
- * comparable only within one pass, so there they do not.
+ * Enrolled prints that may lie at any angle get passes of their own, and latents a wider look.
+ * Final scores are comparable only within one pass, so there the gallery stays whole.
  */
 static fpi_status run_passes(pass job, bool mirrored, fpi_error *error) {
+    static const uint16_t groups[] = {FPI_TRAIT_LATENT, FPI_TRAIT_MIRRORED, FPI_TRAIT_TILTED, 0};
     const fpi_comparer *comparer = &job.finder->comparer;
-    bool stands_so = fpi_may_stand(&comparer->probe, mirrored);
-    bool apart = fpi_snapshot_verifier_gallery(job.session->snapshot) || !stands_so;
-    fpi_sieve full = job.request.sieve, latents = full;
-    full.no_traits |= apart ? FPI_TRAIT_LATENT : 0;
-    latents.all_traits |= FPI_TRAIT_LATENT | (stands_so ? 0 : FPI_TRAIT_MIRRORED);
+    fpi_sieve rest = job.request.sieve;
+    rest.all_traits |= fpi_may_stand(&comparer->probe, mirrored) ? 0 : FPI_TRAIT_MIRRORED;
     job.lookup.mirrored = mirrored;
-    job.lookup.rotation = fpi_marked_rotation(&comparer->probe, comparer->rotation);
-    if (stands_so)
-        FPI_TRY(run_pass(&job, full, error));
-    job.lookup.rotation = 180;
-    job.lookup.seeks_latents = !probe_is_latent(job.finder);
-    return apart ? run_pass(&job, latents, error) : FPI_OK;
+    size_t first =
+        fpi_snapshot_verifier_gallery(job.session->snapshot) ? 0 : FPI_LENGTH(groups) - 1;
+    for (const uint16_t *group = groups + first; group < groups + FPI_LENGTH(groups); group++) {
+        fpi_sieve sieve = rest;
+        sieve.all_traits |= *group;
+        rest.no_traits |= *group;
+        job.lookup.rotation =
+            sieve.all_traits ? 180 : fpi_marked_rotation(&comparer->probe, comparer->rotation);
+        job.lookup.seeks_latents = *group == FPI_TRAIT_LATENT && !probe_is_latent(job.finder);
+        FPI_TRY(run_pass(&job, sieve, error));
+    }
+    return FPI_OK;
 }
 
 static fpi_status score_and_rank(const pass *job, fpi_findings *findings, fpi_error *error) {

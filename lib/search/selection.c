@@ -101,11 +101,8 @@ static fpi_status find_listed(const fpi_host *host, const fpi_snapshot *snapshot
         uint32_t slot;
         if (i % IDS_BETWEEN_CHECKS == 0)
             FPI_TRY(host->check_stop(host, error));
-        if (!fpi_snapshot_find(snapshot, options->ids->cells[i], &slot))
-            continue;
-        const fpi_roster *roster = fpi_roster_of(snapshot, slot);
-        if (subject == (uint64_t)FPI_SUBJECT_NONE ||
-            subject == roster->subjects[slot - roster->first_slot])
+        if (fpi_snapshot_find(snapshot, options->ids->cells[i], &slot) &&
+            (subject == (uint64_t)FPI_SUBJECT_NONE || subject == fpi_subject_at(snapshot, slot)))
             FPI_TRY(fpi_buffer_append(host, slots, &slot, sizeof slot, error));
     }
     return FPI_OK;
@@ -202,12 +199,22 @@ uint32_t fpi_selection_next(const fpi_selection *selection, uint32_t slot) {
     return end;
 }
 
-const fpi_roster *fpi_roster_of(const fpi_snapshot *snapshot, uint32_t slot) {
+static const fpi_roster *roster_of(const fpi_snapshot *snapshot, uint32_t slot) {
     size_t count;
     const fpi_roster *roster = fpi_snapshot_rosters(snapshot, &count);
     for (; count > 1; count -= count / 2)
         roster += roster[count / 2].first_slot <= slot ? count / 2 : 0;
     return roster;
+}
+
+uint16_t fpi_traits_at(const fpi_snapshot *snapshot, uint32_t slot) {
+    const fpi_roster *roster = roster_of(snapshot, slot);
+    return roster->traits[slot - roster->first_slot];
+}
+
+uint64_t fpi_subject_at(const fpi_snapshot *snapshot, uint32_t slot) {
+    const fpi_roster *roster = roster_of(snapshot, slot);
+    return roster->subjects[slot - roster->first_slot];
 }
 
 uint16_t fpi_traits_present(const fpi_snapshot *snapshot) {

@@ -36,8 +36,8 @@ static inline bool fpi_selection_has(const fpi_selection *selection, uint32_t sl
     return !selection->slots || selection->slots[slot / 64] >> slot % 64 & 1;
 }
 
-/* The roster that holds `slot`. */
-const fpi_roster *fpi_roster_of(const fpi_snapshot *snapshot, uint32_t slot);
+uint16_t fpi_traits_at(const fpi_snapshot *snapshot, uint32_t slot);
+uint64_t fpi_subject_at(const fpi_snapshot *snapshot, uint32_t slot);
 
 /* The traits of all the snapshot's prints together. */
 uint16_t fpi_traits_present(const fpi_snapshot *snapshot);

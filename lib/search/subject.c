@@ -3,26 +3,16 @@
  * with every probe, so that a finger too weak to be found still speaks for its owner or not.
  */
 #include "core/error.h"
-#include "core/maths.h"
 #include "core/sort.h"
-#include "search/answer.h"
+#include "search/fusion.h"
 
 #include <string.h>
 
-#define MISLABELLED 0.02 /* the chance allowed that a probe is another finger than it says */
-#define ORDINARY 2.0 /* nats of surprise that strangers often reach, and that count for nothing */
-
 enum { WANTED_PER_PROBE = 100 };
-
-/* How one probe bears on one subject. */
-typedef struct tie {
-    double surprise;
-    uint32_t slot, flags;
-} tie;
 
 typedef struct suspect {
     size_t first_print, print_count; /* among the inquiry's prints */
-    double score;
+    fpi_fusion fusion;
 } suspect;
 
 typedef struct inquiry {
@@ -55,21 +45,6 @@ static uint16_t allowed_fingers(const inquiry *job, size_t probe) {
     return marked                                                   ? (uint16_t)marked
            : job->session.options.numbers[FPI_OPTION_TRUST_FINGERS] ? claimed_fingers(job, probe)
                                                                     : FPI_TRAIT_FINGERS;
-}
-
-static uint16_t traits_at(const inquiry *job, uint32_t slot) {
-    const fpi_roster *roster = fpi_roster_of(job->session.snapshot, slot);
-    return roster->traits[slot - roster->first_slot];
-}
-
-static uint64_t subject_at(const inquiry *job, uint32_t slot) {
-    const fpi_roster *roster = fpi_roster_of(job->session.snapshot, slot);
-    return roster->subjects[slot - roster->first_slot];
-}
-
-static double surprise_at(const inquiry *job, const fpi_candidate *candidate) {
-    return fpi_surprise(fpi_rate_curve_for(job->session.options.calibration, candidate->latent),
-                        candidate->verified);
 }
 
 static fpi_status search_probe(void *argument, size_t probe, fpi_finder *finder, fpi_error *error) {
@@ -130,12 +105,12 @@ static fpi_status rank_leads(inquiry *job, fpi_error *error) {
     fpi_keyed *leads = job->leads.data;
     size_t count = job->leads.size / sizeof *leads;
     for (size_t i = 0; i < count; i++)
-        leads[i].key = subject_at(job, candidate_of(job, leads[i])->slot);
+        leads[i].key = fpi_subject_at(job->session.snapshot, candidate_of(job, leads[i])->slot);
     fpi_sort(leads, leads + count, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         double best[FPI_MAX_SUBJECT_PROBES] = {0}, sum = 0;
         for (; end < count && same_subject(job, leads[first], leads[end]); end++) {
-            double surprise = surprise_at(job, candidate_of(job, leads[end]));
+            double surprise = fpi_candidate_surprise(&job->session, candidate_of(job, leads[end]));
             best[leads[end].value >> 32] = FPI_MAX(best[leads[end].value >> 32], surprise);
         }
         for (size_t probe = 0; probe < job->probe_count; probe++)
@@ -147,7 +122,7 @@ static fpi_status rank_leads(inquiry *job, fpi_error *error) {
 }
 
 static fpi_status add_suspect(inquiry *job, uint32_t slot, fpi_error *error) {
-    uint64_t subject = subject_at(job, slot);
+    uint64_t subject = fpi_subject_at(job->session.snapshot, slot);
     suspect added = {.first_print = job->slots.size / sizeof slot};
     if (subject == (uint64_t)FPI_SUBJECT_NONE)
         FPI_TRY(fpi_buffer_append(host_of(job), &job->slots, &slot, sizeof slot, error));
@@ -172,28 +147,8 @@ static fpi_status choose_suspects(inquiry *job, fpi_error *error) {
                        (i < top || job->slots.size / sizeof(uint32_t) < budget);
          i++)
         FPI_TRY(add_suspect(job, (uint32_t)order[i].value, error));
-    size_t bytes = job->suspects.size / sizeof(suspect) * job->probe_count * sizeof(tie);
+    size_t bytes = job->suspects.size / sizeof(suspect) * job->probe_count * sizeof(fpi_tie);
     return fpi_buffer_reserve(host_of(job), &job->ties, bytes, error);
-}
-
-/* The best of several prints is less surprising, and one under another finger's name still less. */
-static tie tie_to(const inquiry *job, size_t probe, const fpi_candidate *prints, size_t count) {
-    uint16_t claimed = claimed_fingers(job, probe);
-    double rivals[2] = {0};
-    for (size_t i = 0; i < count; i++)
-        rivals[!(traits_at(job, prints[i].slot) & claimed)] += prints[i].verified > -INFINITY;
-    tie best = {-INFINITY, FPI_NO_SLOT, 0};
-    for (const fpi_candidate *print = prints; print < prints + count; print++) {
-        if (!(print->verified > -INFINITY))
-            continue;
-        bool other = !(traits_at(job, print->slot) & claimed);
-        double surprise =
-            surprise_at(job, print) - fpi_log(rivals[other] / (other ? MISLABELLED : 1));
-        if (surprise > best.surprise)
-            best = (tie){surprise, print->slot, fpi_assess_candidate(&job->session, print).flags};
-    }
-    best.surprise = FPI_MAX(best.surprise, 0);
-    return best;
 }
 
 static fpi_status question_suspects(void *argument, size_t probe, fpi_finder *finder,
@@ -206,7 +161,7 @@ static fpi_status question_suspects(void *argument, size_t probe, fpi_finder *fi
     fpi_candidate *prints = job->found[probe].data;
     uint16_t allowed = job->searched[probe] ? allowed_fingers(job, probe) : 0;
     for (size_t i = 0; i < count; i++) {
-        bool compared = traits_at(job, slots[i]) & allowed;
+        bool compared = fpi_traits_at(job->session.snapshot, slots[i]) & allowed;
         prints[i] = (fpi_candidate){.verified = compared ? NAN : -INFINITY, .slot = slots[i]};
         job->statistics[probe].of[FPI_STATISTIC_COMPARED] += compared;
     }
@@ -215,61 +170,17 @@ static fpi_status question_suspects(void *argument, size_t probe, fpi_finder *fi
         FPI_TRY(fpi_finder_verify(finder, job->session.snapshot, prints, count, error));
     }
     const suspect *suspects = job->suspects.data;
-    for (size_t i = 0; i < job->suspects.size / sizeof *suspects; i++)
-        ((tie *)job->ties.data)[i * job->probe_count + probe] =
-            tie_to(job, probe, prints + suspects[i].first_print, suspects[i].print_count);
+    for (size_t i = 0; i < job->suspects.size / sizeof *suspects; i++) {
+        fpi_tie *tie = (fpi_tie *)job->ties.data + i * job->probe_count + probe;
+        *tie = fpi_tie_to(&job->session, claimed_fingers(job, probe),
+                          prints + suspects[i].first_print, suspects[i].print_count);
+        tie->searched = job->searched[probe];
+    }
     return FPI_OK;
 }
 
-static const tie *ties_of(const inquiry *job, size_t number) {
-    return (const tie *)job->ties.data + number * job->probe_count;
-}
-
-static const tie *strongest(const inquiry *job, const tie *ties) {
-    const tie *best = ties;
-    for (const tie *each = ties; each < ties + job->probe_count; each++)
-        if (each->slot != FPI_NO_SLOT &&
-            (best->slot == FPI_NO_SLOT || each->surprise > best->surprise))
-            best = each;
-    return best;
-}
-
-static bool same_finger(const inquiry *job, uint32_t a, uint32_t b) {
-    uint16_t fingers = traits_at(job, a) & FPI_TRAIT_FINGERS;
-    return a == b ||
-           (__builtin_popcount(fingers) == 1 && fingers == (traits_at(job, b) & FPI_TRAIT_FINGERS));
-}
-
-/* Probes that show one finger may show the same skin, so only the strongest of them counts. */
-static bool is_repeat(const inquiry *job, const tie *ties, size_t probe) {
-    for (size_t other = 0; other < job->probe_count; other++)
-        if (ties[other].slot != FPI_NO_SLOT &&
-            same_finger(job, ties[other].slot, ties[probe].slot) &&
-            (ties[other].surprise > ties[probe].surprise ||
-             (ties[other].surprise == ties[probe].surprise && other < probe)))
-            return true;
-    return false;
-}
-
-/* Fisher's method: a stranger's surprises are independent, so their sum follows a gamma law. */
-static fpi_assessment assess_suspect(const inquiry *job, size_t number) {
-    const tie *ties = ties_of(job, number);
-    double sum = 0, term = 1, series = 0, searched = 0;
-    uint32_t flags = strongest(job, ties)->flags & ~(uint32_t)FPI_CANDIDATE_PASSES;
-    for (size_t probe = 0; probe < job->probe_count; probe++) {
-        if (ties[probe].slot != FPI_NO_SLOT && !is_repeat(job, ties, probe))
-            sum += ties[probe].surprise;
-        flags |= ties[probe].flags & FPI_CANDIDATE_LATENT;
-    }
-    for (size_t probe = 0; probe < job->probe_count; probe++) {
-        series += job->searched[probe] ? term : 0;
-        term *= job->searched[probe] ? sum / ++searched : 1;
-    }
-    double prints = (double)((const suspect *)job->suspects.data)[number].print_count;
-    fpi_assessment made = fpi_assess_surprise(&job->session.options, sum - fpi_log(series),
-                                              fpi_session_strangers(&job->session) / prints);
-    made.flags |= flags | (searched > 1 ? FPI_CANDIDATE_EXTRAPOLATED : 0);
-    return made;
+static const fpi_tie *ties_of(const inquiry *job, size_t number) {
+    return (const fpi_tie *)job->ties.data + number * job->probe_count;
 }
 
 static fpi_status rank_suspects(inquiry *job, fpi_error *error) {
@@ -277,18 +188,16 @@ static fpi_status rank_suspects(inquiry *job, fpi_error *error) {
     fpi_keyed *order = job->order.data;
     size_t count = 0;
     for (size_t i = 0; i < job->suspects.size / sizeof *suspects; i++) {
-        const tie *ties = ties_of(job, i);
-        for (size_t probe = 0; probe < job->probe_count; probe++)
-            suspects[i].score += FPI_MAX(ties[probe].surprise - ORDINARY, 0);
-        if (strongest(job, ties)->slot != FPI_NO_SLOT)
-            order[count++] =
-                (fpi_keyed){fpi_snapshot_id(job->session.snapshot, strongest(job, ties)->slot), i};
+        fpi_fusion fusion = suspects[i].fusion =
+            fpi_fuse(&job->session, ties_of(job, i), job->probe_count, suspects[i].print_count);
+        if (fusion.slot != FPI_NO_SLOT)
+            order[count++] = (fpi_keyed){fpi_snapshot_id(job->session.snapshot, fusion.slot), i};
     }
     job->order.size = count * sizeof *order;
     FPI_TRY(sort_buffer(job, &job->order, error));
     order = job->order.data;
     for (size_t i = 0; i < count; i++)
-        order[i].key = fpi_best_first(suspects[order[i].value].score);
+        order[i].key = fpi_best_first(suspects[order[i].value].fusion.score);
     return sort_buffer(job, &job->order, error);
 }
 
@@ -306,13 +215,13 @@ static fpi_status report(const inquiry *job, uint64_t start, fpi_results **resul
     FPI_TRY(fpi_results_create(&job->session, job->probes, 0, job->probe_count, count, total,
                                results, error));
     for (size_t i = 0; i < count; i++) {
-        const tie *ties = ties_of(job, order[i].value);
+        const fpi_tie *ties = ties_of(job, order[i].value);
         uint32_t partners[FPI_MAX_SUBJECT_PROBES];
         for (size_t probe = 0; probe < job->probe_count; probe++)
             partners[probe] = ties[probe].slot;
-        FPI_TRY(fpi_results_append(*results, strongest(job, ties)->slot,
-                                   ((const suspect *)job->suspects.data)[order[i].value].score,
-                                   assess_suspect(job, order[i].value), partners, error));
+        fpi_fusion fusion = ((const suspect *)job->suspects.data)[order[i].value].fusion;
+        FPI_TRY(fpi_results_append(*results, fusion.slot, fusion.score, fusion.assessment, partners,
+                                   error));
     }
     return FPI_OK;
 }

@@ -14,9 +14,15 @@ from fit_inspector import Comparison, Inspector
 from fit_network import Groups, Network, Recipe, train
 from fit_noise import fit_noise
 from fit_prints import Floats, Print, mirrored, read_fingers, simulated_latent, without_quality
+from fit_rates import rates_text
 
 MATCH = Path(__file__).resolve().parents[2] / "lib" / "match"
-LATENTS = {"noise": 0, "trust": 2, "evidence": 48}  # simulated from a print of 100 minutiae
+LATENTS = {
+    "noise": 0,
+    "trust": 2,
+    "evidence": 48,
+    "rates": 3,
+}  # simulated from a print of 100 minutiae
 SURE = 40.0  # a grown match this strong pairs the right minutiae
 UNDENIABLE = 75.0  # and this strong, whatever the labels say
 OTHER_DENSITY, OTHER_PULL, IS_LATENT = 6, 9, 18  # among the evidence inputs
@@ -64,7 +70,8 @@ class Material:
     def sure_matches(self) -> list[Comparison]:
         return [match for match in self.compare(enumerate(self.mates)) if match.grown > SURE]
 
-    def closest_strangers(self) -> list[tuple[int, int]]:
+    def closest_strangers(self) -> tuple[list[tuple[int, int]], set[frozenset[int]]]:
+        """Pairs of a query and a print, and the pairs of labels that name one finger."""
         lists = self.inspector.best_candidates(STRANGERS_PER_QUERY)
 
         def fingers(pair: tuple[int, int]) -> frozenset[int]:
@@ -79,7 +86,7 @@ class Material:
             if not self.queries[pair[0]].latent
             and any(match.grown > UNDENIABLE for match in self.compare([pair]))
         }
-        return [pair for pair in pairs if fingers(pair) not in twins]
+        return [pair for pair in pairs if fingers(pair) not in twins], twins
 
 
 def fit_trust(material: Material, rng: np.random.Generator) -> Network:
@@ -104,7 +111,7 @@ def fit_evidence(material: Material, rng: np.random.Generator) -> Network:
     rows, grown, mated = [], [], []
     for is_mate, pairs in (
         (True, enumerate(material.mates)),
-        (False, material.closest_strangers()),
+        (False, material.closest_strangers()[0]),
     ):
         for match in material.compare(pairs):
             counted = np.concatenate(
@@ -142,6 +149,8 @@ def definitions(model: str, material: Material, rng: np.random.Generator) -> str
         )
     if model == "trust":
         return f"const fpi_network fpi_fitted_trust = {network_text(fit_trust(material, rng))};"
+    if model == "rates":
+        return rates_text(material.queries, material.gallery, material.closest_strangers()[1])
     net = fit_evidence(material, rng)
     return (
         f"const fpi_line fpi_fitted_growth = {{{floats(net.extra)}}};\n\n"
@@ -182,9 +191,10 @@ def main() -> None:
     for model in arguments.model or LATENTS:
         text = rebuild_and_fit(model, used, arguments.build / "release")
         path = MATCH / f"fitted_{model}.c"
+        header = "rates" if model == "rates" else "model"
         path.write_text(
             f"/* Written by tests/bench/fit, from {len(mated)} fingers. */\n"
-            f'#include "match/model.h"\n\n{text}\n'
+            f'#include "match/{header}.h"\n\n{text}\n'
         )
         subprocess.run(["clang-format", "-i", path], check=True)
         print(f"wrote {path}")

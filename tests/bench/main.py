@@ -10,6 +10,7 @@ from pathlib import Path
 
 import capacity
 import cluster
+import evidence
 import fpindex
 import live
 import overhead
@@ -30,6 +31,9 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "papers": sections.papers,
     "live": live.live,
     "filters": live.filters,
+    "subjects": evidence.subjects,
+    "reverse": evidence.reverse,
+    "false-alarms": evidence.false_alarms,
     "reading": live.reading,
     "shards": shards.shards,
     "cluster": cluster.cluster,

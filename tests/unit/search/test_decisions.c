@@ -102,6 +102,7 @@ START_TEST(duplicates_are_repeats_that_the_records_do_not_admit) {
     give_owner(4, 8, 1);
     give_owner(add_take(gallery, 4, SIMULATED_PLAIN, 0), 8, 2);
     add_take(gallery, 3, SIMULATED_LATENT, 0);
+    add_take(gallery, 900, SIMULATED_LATENT, 0);
     enrolled = index_of(context, (layout){0}, gallery);
     uint64_t ids[24];
     for (uint64_t i = 0; i < 24; i++)

@@ -118,6 +118,22 @@ START_TEST(a_rolled_print_finds_unsolved_latents_with_the_forward_score) {
 }
 END_TEST
 
+START_TEST(an_enrolled_full_print_stands_as_its_markup_says) {
+    size_t turned = add_take(gallery, 2000, SIMULATED_ROLLED, 100);
+    set_attribute(gallery, turned, FPI_ATTRIBUTE_TILT, 100);
+    set_attribute(gallery, turned, FPI_ATTRIBUTE_TILT_UNCERTAINTY, 15);
+    size_t mirrored = add_mirrored_take(gallery, 2001, SIMULATED_ROLLED, 0);
+    set_attribute(gallery, mirrored, FPI_ATTRIBUTE_MIRRORING, FPI_MIRRORED_YES);
+    enrolled = index_of(context, (layout){0}, gallery);
+    set_option(FPI_OPTION_ROTATION, 45);
+    ASSERT_OK(simulate_prints(probes, 2000, 2, 0, SIMULATED_LATENT, &error));
+    ASSERT_OK(fpi_prints_append_copy(probes, gallery, mirrored, &error));
+    assert_first_is_explained(0, turned, false);
+    assert_first_is_explained(1, mirrored, true);
+    assert_first_is_explained(2, mirrored, false);
+}
+END_TEST
+
 START_TEST(a_comparison_gives_the_move_that_was_made) {
     simulated_print print;
     simulate_print(5, 0, SIMULATED_ROLLED, &print);
@@ -148,6 +164,7 @@ Suite *test_suite(void) {
     tcase_add_test(all, a_mirrored_latent_is_found_if_it_may_be_so);
     tcase_add_test(all, a_region_and_possible_fingers_narrow_the_search);
     tcase_add_loop_test(all, a_rolled_print_finds_unsolved_latents_with_the_forward_score, 0, 2);
+    tcase_add_test(all, an_enrolled_full_print_stands_as_its_markup_says);
     tcase_add_test(all, a_comparison_gives_the_move_that_was_made);
     return suite;
 }
