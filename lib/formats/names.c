@@ -71,7 +71,7 @@ bool fpi_name_is_document(const char *name) {
     /* The last six are the maps that MINDTCT writes beside its minutiae. */
     return is_among(name, strcspn(name, "."),
                     "readme license licence copying manifest mates md5sums sha256sums ") ||
-           has_extension(name, "md rst pdf doc docx odt xls xlsx ods html log md5 sha256 "
+           has_extension(name, "md rst pdf doc docx odt xls xlsx ods html json log md5 sha256 "
                                "brw dm hcm lcm lfm qm ");
 }
 

@@ -2,6 +2,8 @@
 #include "print/geometry.h"
 #include "print/list.h"
 
+#include <string.h>
+
 static fpi_status check_count(size_t count, int limit, const char *what, fpi_error *error) {
     if (count > (size_t)limit)
         return fpi_fail(error, FPI_ERROR_LIMIT, "%zu %s in one print: the limit is %d", count, what,
@@ -32,10 +34,36 @@ static inline int16_t nearest_pixel(float coordinate) {
     return (int16_t)((int)((double)coordinate + (0.5 - INT16_MIN)) + INT16_MIN);
 }
 
-static inline fpi_point rounded(float x, float y, float degrees) {
-    return (fpi_point){.x = nearest_pixel(x),
-                       .y = nearest_pixel(y),
-                       .angle = (uint16_t)(int)((double)degrees * (FPI_TURN / 360.0) + 0.5)};
+static inline void round_into(fpi_point *point, float x, float y, float degrees) {
+    point->x = nearest_pixel(x);
+    point->y = nearest_pixel(y);
+    point->angle = (uint16_t)(int)((double)degrees * (FPI_TURN / 360.0) + 0.5);
+}
+
+/* Floats that are not negative order as their bits do, and all others lie above them. */
+static inline uint32_t bits_of(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* A quick test that nearly every minutia passes. */
+static inline bool is_ordinary(const fpi_minutia *minutia) {
+    return bits_of(minutia->x) <= bits_of(FPI_MAX_COORDINATE) &&
+           bits_of(minutia->y) <= bits_of(FPI_MAX_COORDINATE) &&
+           bits_of(minutia->angle) < bits_of(360) && minutia->quality <= 100 &&
+           minutia->type <= FPI_MINUTIA_BIFURCATION;
+}
+
+/* Also brings its angle within one turn. */
+static fpi_status check_minutia(fpi_minutia *minutia, size_t number, fpi_error *error) {
+    FPI_TRY(check_place(minutia->x, minutia->y, minutia->angle, "minutia", number, error));
+    if (minutia->quality > 100 || minutia->type > FPI_MINUTIA_BIFURCATION)
+        return fpi_fail(error, FPI_ERROR_ARGUMENT,
+                        "minutia %zu has quality %d and type %d; they go up to 100 and 2", number,
+                        minutia->quality, minutia->type);
+    minutia->angle = within_one_turn(minutia->angle);
+    return FPI_OK;
 }
 
 static fpi_status shelve_minutiae(fpi_prints *prints, const void *minutiae, size_t count,
@@ -46,19 +74,15 @@ static fpi_status shelve_minutiae(fpi_prints *prints, const void *minutiae, size
     FPI_TRY(fpi_list_grow(prints, whole, count * sizeof(fpi_point), NULL, error));
     fpi_minutia *copies = (fpi_minutia *)exact->data + exact->size / sizeof *copies;
     fpi_point *points = (fpi_point *)whole->data + whole->size / sizeof *points;
+    memcpy(copies, minutiae, count * sizeof *copies);
     for (size_t i = 0; i < count; i++) {
-        fpi_minutia given = ((const fpi_minutia *)minutiae)[i];
-        FPI_TRY(check_place(given.x, given.y, given.angle, "minutia", i, error));
-        if (given.quality > 100 || given.type > FPI_MINUTIA_BIFURCATION)
-            return fpi_fail(error, FPI_ERROR_ARGUMENT,
-                            "minutia %zu has quality %d and type %d; they go up to 100 and 2", i,
-                            given.quality, given.type);
-        given.angle = within_one_turn(given.angle);
-        given.reserved = 0;
-        copies[i] = given;
-        points[i] = rounded(given.x, given.y, given.angle);
-        points[i].quality = given.quality;
-        points[i].type = given.type;
+        fpi_minutia *copy = &copies[i];
+        if (__builtin_expect(!is_ordinary(copy), 0))
+            FPI_TRY(check_minutia(copy, i, error));
+        copy->reserved = 0;
+        round_into(&points[i], copy->x, copy->y, copy->angle);
+        points[i].quality = copy->quality;
+        points[i].type = copy->type;
     }
     exact->size += count * sizeof *copies;
     whole->size += count * sizeof *points;
@@ -96,8 +120,8 @@ fpi_status fpi_prints_set_cores(fpi_prints *prints, const fpi_core *cores, size_
         float angle = core.has_angle ? core.angle : 0;
         FPI_TRY(check_place(core.x, core.y, angle, "core", i, error));
         copies[i] = (fpi_core){core.x, core.y, within_one_turn(angle), core.has_angle != 0};
-        points[i] = rounded(core.x, core.y, copies[i].angle);
-        points[i].type = core.has_angle != 0;
+        points[i] = (fpi_point){.type = core.has_angle != 0};
+        round_into(&points[i], core.x, core.y, copies[i].angle);
     }
     /* Room first, so that the two shelves change together. */
     FPI_TRY(fpi_list_grow(prints, &prints->shelves[FPI_SHELF_CORE_POINTS], count * sizeof *points,

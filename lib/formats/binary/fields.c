@@ -61,7 +61,7 @@ bool fpi_take_tag(fpi_slice *rest, int64_t *type, int64_t *number) {
 }
 
 fpi_slice fpi_field(fpi_slice record, int number) {
-    while (record.size) {
+    for (int seen = 0; record.size && seen < IMAGE_FIELD; seen++) { /* no record has more */
         fpi_slice field = fpi_slice_take(&record, FPI_FIELD_END);
         int64_t type, found;
         if (!fpi_take_tag(&field, &type, &found))

@@ -9,8 +9,7 @@ enum {
     RIDGE_COUNT = 3,
     AREA_HEADER = 4,
     RIDGE_COUNT_AREA = 1,
-    CORE_AREA = 2,
-    LARGEST_ANSI_ANGLE = 179
+    CORE_AREA = 2
 };
 
 typedef struct units {
@@ -101,21 +100,34 @@ static fpi_status read_scale(fpi_source *source, const uint8_t *field, fpi_scale
     return fpi_scale_of(source, dpi[0], dpi[1], scale, error);
 }
 
+static bool all_at_origin(const fpi_view *view) {
+    for (uint32_t i = 0; i < view->minutia_count; i++)
+        if (view->minutiae[i].x != 0 || view->minutiae[i].y != 0)
+            return false;
+    return view->minutia_count > 1;
+}
+
+static bool any_overturned(const fpi_view *view) {
+    for (uint32_t i = 0; i < view->minutia_count; i++)
+        if (view->minutiae[i].angle >= 360)
+            return true;
+    return false;
+}
+
 static fpi_status read_minutiae(fpi_source *source, const fpi_record_view *place, units unit,
                                 fpi_view *view, fpi_error *error) {
     const uint8_t *bytes = source->stream->bytes + place->minutiae_at;
-    bool has_quality = place->minutia_size > 5, overturned = false, placed = false;
-    view->minutia_count = place->minutia_count;
-    for (uint32_t i = 0; i < view->minutia_count; i++, bytes += place->minutia_size) {
-        view->minutiae[i] = fpi_minutia_at(bytes, unit.scale, unit.angle);
-        view->minutiae[i].quality = has_quality ? fpi_quality_of(bytes[5]) : 0;
-        overturned |= bytes[4] > LARGEST_ANSI_ANGLE;
-        placed |= (fpi_big_endian_32(bytes) & 0x3fff3fff) != 0;
+    size_t count = place->minutia_count, size = place->minutia_size;
+    for (size_t i = 0; i < count; i++, bytes += size) {
+        fpi_minutia minutia = fpi_minutia_at(bytes, unit.scale, unit.angle);
+        minutia.quality = size > 5 ? fpi_quality_of(bytes[5]) : 0;
+        view->minutiae[i] = minutia;
     }
-    if (!placed && view->minutia_count > 1 && view->width == 0)
+    view->minutia_count = place->minutia_count;
+    if (view->width == 0 && all_at_origin(view))
         return fpi_fail(error, FPI_ERROR_FORMAT,
                         "its minutiae are coincident at (0, 0), as when a converter had no image");
-    if (overturned && unit.is_ansi)
+    if (unit.is_ansi && any_overturned(view))
         return fpi_source_note_once(
             source, FPI_NOTE_ANGLE,
             "it has angles above 179, which ANSI 378 forbids; they are read "
