@@ -140,7 +140,6 @@ class Control:
         """Gives the options a fresh switch and fresh callbacks."""
         self.switch = create(lib.cancellation_release, lib.cancellation_create, PLAIN)
         lib.options_set_cancellation(self.options, self.switch)
-        self.spent = False
         self.failures: list[BaseException] = []
         self.callbacks: list[object] = []
         progress = self.bars or self.values.get("progress") or None
@@ -153,6 +152,7 @@ class Control:
         if (rescorer := self.values.get("rescorer")) is not None:
             callback = self.callback(RESCORER, _rescore, rescorer)
             lib.options_set_rescorer(self.options, callback, None)
+        self.spent = False
 
     def callback(self, prototype: Any, adapter: Callable[..., None], function: object) -> object:
         """Python runs pending signal handlers on entering a function, before any `try` in it, and

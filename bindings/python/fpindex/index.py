@@ -44,10 +44,18 @@ class Info(NamedTuple):
 class Index(Handle):
     """A mapped index file, whose searches see its latest commit. Threads may share one."""
 
+    _context: Pointer  # a query's context, and not the index's, gives a search its threads
     _idle: list[Pointer]  # queries, kept for their working memory
 
     def __init__(self, path: Path, *, context: Context | None = None) -> None:
-        self._own(create(lib.index_release, lib.index_open, chosen(context), file_name(path)))
+        self._context = chosen(context)
+        self._own(create(lib.index_release, lib.index_open, self._context, file_name(path)))
+
+    @classmethod
+    def _on(cls, context: Pointer, pointer: Pointer) -> Index:
+        made = cls._around(pointer)
+        made._context = context
+        return made
 
     @classmethod
     def from_bytes(
@@ -55,9 +63,10 @@ class Index(Handle):
     ) -> Index:
         """Opens the contents of an index file: `bytes` in place, and a copy of anything else."""
         data = image if type(image) is bytes else memoryview(image).tobytes()
-        pointer = create(lib.index_release, lib.index_open_buffer, chosen(context), data, len(data))
+        home = chosen(context)
+        pointer = create(lib.index_release, lib.index_open_buffer, home, data, len(data))
         pointer.buffers = (data,)
-        return cls._around(pointer)
+        return cls._on(home, pointer)
 
     @classmethod
     def from_prints(
@@ -70,26 +79,27 @@ class Index(Handle):
         **options: Unpack[TrainOptions],
     ) -> Index:
         """Builds an index in memory alone."""
-        control = Control(options, TrainOptions)
+        control, home = Control(options, TrainOptions), chosen(context)
         with listed(prints)._reading() as source:
             given = None if ids is None else ids_for(source, ids).ctypes
-            arguments = chosen(context), source, given, optional(centroids), control.options
+            arguments = home, source, given, optional(centroids), control.options
             made = create(lib.index_release, lib.index_build, *arguments, run=control.run)
-        return cls._around(made)
+        return cls._on(home, made)
 
     @classmethod
     def join(cls, shards: Iterable[Index]) -> Index:
         """Makes shards, which have equal centroids and no id in common, answer as one index."""
-        pointers = [cls._checked(shard)._held() for shard in shards]
+        members = list(map(cls._checked, shards))
+        pointers = [shard._held() for shard in members]
         addresses = (ctypes.c_void_p * len(pointers))(*pointers)
         joined = create(lib.index_release, lib.index_join, addresses, len(pointers))
         for pointer in pointers:
             joined.inherit(pointer)
-        return cls._around(joined)
+        return cls._on(members[0]._context, joined)
 
     def pin(self) -> Index:
         """An index that never sees prints enrolled after now. Later removals still hide prints."""
-        return self._around(create(lib.index_release, lib.index_pin, self._held()))
+        return self._on(self._context, create(lib.index_release, lib.index_pin, self._held()))
 
     def search(self, probe: Print, **options: Unpack[SearchOptions]) -> Results:
         """Ranks the enrolled prints for one probe, on all the context's threads."""
@@ -98,9 +108,11 @@ class Index(Handle):
         try:
             query = idle.pop()
         except IndexError:
-            query = create(lib.query_release, lib.query_create, PLAIN, None)
+            query = create(lib.query_release, lib.query_create, self._context, None)
         lib.query_set_options(query, control.options)
-        _set_probe(query, probe)
+        prints = checked(probe)._prints
+        with prints._lock:
+            call(lib.query_set_print, query, prints._at_rest(), probe._number)
         results = _search(index, query, control)
         idle.append(query)
         return results
@@ -215,7 +227,7 @@ class Index(Handle):
 
     def close(self) -> None:
         super().close()
-        self._idle = []
+        self._idle, self._context = [], PLAIN
 
     def _own(self, pointer: Pointer) -> None:
         self._idle = []
@@ -229,32 +241,46 @@ class Query(Exclusive):
 
     def __init__(self, probe: Print, **options: Unpack[SearchOptions]) -> None:
         self._control = Control(options, SearchOptions)
-        self._own(create(lib.query_release, lib.query_create, PLAIN, self._control.options))
+        self._home = PLAIN
+        self._query = create(lib.query_release, lib.query_create, PLAIN, None)
+        self._own(create(lib.prints_release, lib.prints_create, PLAIN))  # a copy of the probe
         self.set_probe(probe)
 
     def set_probe(self, probe: Print) -> None:
-        with self._alone() as query:
-            _set_probe(query, probe)
+        prints = checked(probe)._prints
+        with self._alone() as copy, prints._lock:
+            lib.prints_clear(copy)
+            lib.query_set_options(self._query, self._control.options)
+            call(lib.query_set_print, self._query, prints._at_rest(), probe._number)
+            call(lib.prints_append_copy, copy, prints._at_rest(), probe._number)
 
     def set_options(self, **options: Unpack[SearchOptions]) -> None:
         """Takes these in place of all earlier ones."""
         control = Control(options, SearchOptions)
-        with self._alone() as query:
-            lib.query_set_options(query, control.options)
+        with self._alone():
             self._control = control
 
     def search(self, index: Index) -> Results:
-        with self._alone() as query:
-            if self._control.spent:
-                self._control.arm()
-                lib.query_set_options(query, self._control.options)
-            return _search(Index._checked(index)._held(), query, self._control)
+        """Runs on the threads of the index's context."""
+        with self._alone() as probe:
+            control, query, home = self._control, self._query, Index._checked(index)._context
+            if home is not self._home:
+                query = create(lib.query_release, lib.query_create, home, control.options)
+                call(lib.query_set_print, query, probe, 0)
+                self._query, self._home = query, home
+            if control.spent:
+                control.arm()
+            lib.query_set_options(query, control.options)
+            return _search(index._held(), query, control)
 
+    def close(self) -> None:
+        super().close()
+        self._query, self._home = Pointer(lib.query_release), PLAIN
 
-def _set_probe(query: Pointer, probe: Print) -> None:
-    prints = checked(probe)._prints
-    with prints._lock:
-        call(lib.query_set_print, query, prints._at_rest(), probe._number)
+    def _forked(self) -> None:
+        if self._busy:
+            self._query.value = None
+        super()._forked()
 
 
 def _search(index: Pointer, query: Pointer, control: Control) -> Results:

@@ -89,7 +89,7 @@ class Writer(Transaction):
     def set_control(self, **options: Unpack[ControlOptions]) -> None:
         """Gives later calls this progress, cancellation and deadline."""
         control = Control(options, ControlOptions)
-        with self._alone() as writer:
+        with self._changing() as writer:
             lib.writer_set_control(writer, control.options)
             self._control = control
 

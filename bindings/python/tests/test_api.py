@@ -9,10 +9,11 @@ import os
 import pickle
 import unittest
 
-import fpindex
 import numpy as np
-from fpindex import Decision, Index, Print, Prints, Writer
 from samples import ONE_THREAD, STEP, FolderCase, figures, gallery, queries, shared_index, simulated
+
+import fpindex
+from fpindex import Decision, Index, Print, Prints, Writer
 
 ROWS = np.array([[10, 20, 90, 50], [200, 40, 180, 60], [90, 300, 270, 70]])
 ISO = {"convention": "iso", "resolution": 500}

@@ -20,14 +20,15 @@ from unittest import mock
 # Read on import. A stray call must fail, and not start a Ray that reaches beyond loopback.
 os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"
 
-import fpindex
 import numpy as np
 import psutil
 import ray
-from fpindex import Decision, cluster
-from fpindex.cluster import _changes
 from installation import PROJECT, run
 from samples import STEP, FolderCase, figures, gallery, queries, simulated
+
+import fpindex
+from fpindex import Decision, cluster
+from fpindex.cluster import _changes
 
 SHARDS = 3
 EXACT = {"effort": "exhaustive"}  # so that shards and one index verify the same prints

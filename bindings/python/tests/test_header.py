@@ -5,8 +5,9 @@ import re
 import unittest
 from pathlib import Path
 
-import fpindex
 import numpy as np
+
+import fpindex
 from fpindex import _control, _library, constants, errors, options
 
 PACKAGE = Path(fpindex.__file__).parent

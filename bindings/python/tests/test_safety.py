@@ -11,10 +11,12 @@ import threading
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from samples import ONE_THREAD, STEP, FolderCase, gallery, queries, shared_index
 
 import fpindex
 from fpindex import ClosedError, Index, InUseError, Prints, Query, Writer
-from samples import ONE_THREAD, STEP, FolderCase, gallery, queries, shared_index
 
 
 def in_child(function):
@@ -125,6 +127,28 @@ class Threads(FolderCase):
             self.assertEqual({f[0].id for f in pool.map(query.search, [index] * 20)}, {STEP})
             ids = [int(id) for (id,) in pool.map(writer.add, list(probes) * 4)]
         self.assertEqual(sorted(ids), list(range(60, 84)))
+
+    def test_a_single_search_runs_on_the_threads_of_its_index(self):
+        def threads():
+            return set(os.listdir("/proc/self/task"))
+
+        def wakings():
+            status = Path("/proc/self/task", helper, "status").read_text()
+            return status.split("voluntary_ctxt_switches:", 1)[1]
+
+        before, context = threads(), fpindex.Context(2)
+        (helper,) = threads() - before
+        index = Index.from_prints(gallery(300), context=context)
+        for search in (
+            lambda: index.search(queries()[1]),
+            lambda: Query(queries()[1]).search(index),
+        ):
+            while "(sleeping)" not in Path("/proc/self/task", helper, "status").read_text():
+                time.sleep(0.01)
+            asleep, end = wakings(), time.monotonic() + 30
+            while wakings() == asleep and time.monotonic() < end:
+                search()
+            self.assertNotEqual(wakings(), asleep)
 
     def test_a_list_may_be_fought_over(self):
         source, shared = queries(), Prints()
