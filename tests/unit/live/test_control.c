@@ -107,6 +107,7 @@ END_TEST
 
 START_TEST(a_stopped_call_gives_no_answer) {
     call = _i;
+    use_method(call == 0 ? MCC : TRIPLET); /* the default method has nothing to learn */
     prepare_calls();
     stop_in_every_way();
 }
