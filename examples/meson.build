@@ -1,3 +1,4 @@
 subdir('simulate')
 subdir('cli')
 subdir('plugin')
+subdir('afis')

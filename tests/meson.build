@@ -29,4 +29,5 @@ if release_tests
   subdir('bindings')
   subdir('manual')
   subdir('../bindings/python/tests')
+  subdir('examples')
 endif

@@ -13,7 +13,7 @@ from .._convert import Path
 from ..constants import Decision, Flag
 from ..errors import NotFoundError, UnsearchableError
 from ..prints import Print
-from ..results import Candidate, Match, Results
+from ..results import Candidate, Match, Ranking
 from ._drawing import Backdrop, draw, pose_of
 from ._page import data_url, table, text, write_page
 
@@ -103,7 +103,7 @@ def _label(label: str) -> str:
     return f"<bdi>{text(label)}</bdi>" if label else ""
 
 
-def _matches(results: Results, place: int) -> list[Match]:
+def _matches(results: Ranking, place: int) -> list[Match]:
     """One, or in a search by subject one for each probe that has a print of that subject."""
     matches = []
     for probe in range(results.statistics.probes):
@@ -136,7 +136,7 @@ def _comparison(match: Match, album: Album, finders: Iterable[Finder | None]) ->
     return f"{album.take()}<div class=pair>{left}{right}</div>{whole}"
 
 
-def _list(results: Results, anchor: str, pictured: int) -> str:
+def _list(results: Ranking, anchor: str, pictured: int) -> str:
     best = max(results.scores.max(), 1e-9)
 
     def row(rank: int, one: Candidate) -> dict[str, str]:
@@ -158,7 +158,7 @@ def _list(results: Results, anchor: str, pictured: int) -> str:
     return table(heads, ([row[head] for head in heads] for row in rows), words=words)
 
 
-def _summary(results: Results, name: str, anchor: str, pictured: int) -> str:
+def _summary(results: Ranking, name: str, anchor: str, pictured: int) -> str:
     heading = f"<section><div class=heading><h2>{name}</h2>"
     if results.reason is not None:
         badge = '<span class="badge failed end">not searched</span>'
@@ -177,7 +177,7 @@ def _summary(results: Results, name: str, anchor: str, pictured: int) -> str:
 
 
 def _sections(
-    results: Results, number: int, pictured: int, album: Album, finders: list[Finder | None]
+    results: Ranking, number: int, pictured: int, album: Album, finders: list[Finder | None]
 ) -> Iterator[str]:
     labels = [match.probe.label for match in _matches(results, 0)] if len(results) else []
     name = ", ".join(map(_label, dict.fromkeys(filter(None, labels))))
@@ -196,7 +196,7 @@ def _sections(
 
 def write_search(
     path: Path,
-    results: Results | Iterable[Results],
+    results: Ranking | Iterable[Ranking],
     *,
     title: str = "Fingerprint search",
     probe_images: Finder | None = None,
@@ -213,7 +213,7 @@ def write_search(
 
     def parts() -> Iterator[str]:
         album = Album()
-        for number, one in enumerate([results] if isinstance(results, Results) else results):
+        for number, one in enumerate([results] if isinstance(results, Ranking) else results):
             drawn = len(one) if pictured is None else max(pictured, 0)
             yield from _sections(one, number, drawn, album, [probe_images, images])
         yield FOOTER
