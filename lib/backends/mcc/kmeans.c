@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { CHUNK_CODES = 2048 };
+enum { CHUNK_CODES = 2048, LEAST_MEMBERS = 8, AMPLE_CODES_PER_CLUSTER = 100 };
 
 typedef struct training {
     const fpi_host *host;
@@ -111,13 +111,15 @@ static void average_word(void *argument, size_t word, uint32_t worker) {
     }
 }
 
-/* The smallest cluster is never above the mean, so one always stays. */
-static void dissolve_large(training *run, uint32_t factor) {
+/* Bound one side only, and beyond the mean size, so that a cluster always stays. */
+static void keep_sizes(training *run, size_t least, size_t most) {
     fpi_clusters *clusters = run->clusters;
     size_t kept = 0, bits = clusters->bits;
     for (size_t cluster = 0; cluster < clusters->count; cluster++)
-        if ((size_t)clusters->members[cluster] * clusters->count <= factor * run->codes->count)
+        if (clusters->members[cluster] >= least && clusters->members[cluster] <= most)
             memmove(clusters->centres + kept++ * bits, clusters->centres + cluster * bits, bits);
+    if (kept == clusters->count)
+        return;
     clusters->count = (uint32_t)kept;
     assign(run);
 }
@@ -130,8 +132,11 @@ static fpi_status train(training *run, fpi_kmeans_plan plan, fpi_error *error) {
         host->parallel_for(host, run->codes->code_words, average_word, run);
         FPI_TRY(host->progress(host, (round + 1.0) / plan.rounds, error));
     }
+    /* The centre of a handful of codes shows them, and would outlast their owners' erasure. */
+    if (run->codes->count >= (size_t)AMPLE_CODES_PER_CLUSTER * run->clusters->count)
+        keep_sizes(run, LEAST_MEMBERS, SIZE_MAX);
     if (plan.dissolve)
-        dissolve_large(run, plan.dissolve);
+        keep_sizes(run, 0, plan.dissolve * run->codes->count / run->clusters->count);
     return FPI_OK;
 }
 

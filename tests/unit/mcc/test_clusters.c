@@ -70,6 +70,24 @@ START_TEST(a_cluster_over_three_times_the_mean_is_shared_out) {
 }
 END_TEST
 
+static uint64_t four_groups_and_an_outlier(size_t number) {
+    return number ? number % 4 : 4;
+}
+
+START_TEST(an_ample_sample_leaves_no_centre_that_is_one_code) {
+    fpi_context *context = context_at(NULL, 1);
+    for (size_t count = 499; count <= 500; count++) {
+        memset(codes, 0, sizeof codes);
+        for (size_t i = 0; i < count; i++)
+            codes[i][four_groups_and_an_outlier(i)] = UINT32_MAX;
+        fpi_clusters *clusters = cluster(context, count, (fpi_kmeans_plan){5, 1, 10, 3});
+        ck_assert_uint_eq(clusters->count, count == 500 ? 4 : 5);
+        hosting.host.release(&hosting.host, clusters);
+    }
+    fpi_context_release(context);
+}
+END_TEST
+
 START_TEST(there_are_no_more_clusters_than_distinct_codes) {
     static const size_t COUNTS[] = {0, 1, 2, 90}, EXPECTED[] = {1, 1, 2, 3};
     fpi_context *context = context_at(NULL, 1);
@@ -126,6 +144,7 @@ END_TEST
 Suite *test_suite(void) {
     return SUITE_OF("clusters", planted_groups_are_found_and_centres_are_means,
                     a_cluster_over_three_times_the_mean_is_shared_out,
+                    an_ample_sample_leaves_no_centre_that_is_one_code,
                     there_are_no_more_clusters_than_distinct_codes,
                     distances_are_exact_at_every_level);
 }
