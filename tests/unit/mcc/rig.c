@@ -21,6 +21,9 @@ fpi_status build_index(fpi_context *context, recipe how, const fpi_prints *print
     fpi_options *options = NULL;
     fpi_centroids *centroids = NULL;
     fpi_writer *writer = NULL;
+    /* Prints that do not fill a segment would stay in the tail, and never reach the backend. */
+    if (!how.segment_prints)
+        how.segment_prints = (uint32_t)fpi_prints_count(prints);
     unlink(path);
     fpi_status status = fpi_options_create(context, &options, &error);
     if (status == FPI_OK)
