@@ -19,7 +19,10 @@ fpi_status fpi_writer_look(fpi_writer *writer, fpi_error *error) {
     if (writer->view && writer->written_in_view == job->segmenter.runs)
         return FPI_OK;
     fpi_snapshot_release(writer->view);
-    FPI_TRY(fpi_snapshot_create(job->context, writer->path, &writer->view, error));
+    fpi_snapshot *view;
+    fpi_status status = fpi_snapshot_create(job->context, writer->path, &view, error);
+    writer->view = view;
+    FPI_TRY(status);
     FPI_TRY(fpi_output_view(job->output, job->context, &writer->view->store, error));
     FPI_TRY(fpi_snapshot_read_runs(writer->view, job->centroids, error));
     writer->written_in_view = job->segmenter.runs;

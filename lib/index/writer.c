@@ -86,11 +86,13 @@ static fpi_status start(fpi_context *context, const char *path, fpi_write_mode m
     fpi_status status = mode == FPI_APPENDING ? start_appending(made, error)
                                               : start_creating(made, centroids, error);
     made->job.state.transactions++;
-    if (status == FPI_OK)
+    if (status == FPI_OK) {
         *writer = made;
-    else
+    } else {
         fpi_writer_release(made);
-    return fpi_in_file(path, status, error);
+        fpi_error_prefix(error, "%s", path);
+    }
+    return status;
 }
 
 fpi_status fpi_writer_create(fpi_context *context, const char *path, const fpi_centroids *centroids,
