@@ -34,4 +34,7 @@ if get_option('wheel')
 endif
 if get_option('tests')
   subdir('tests')
+  if release_tests
+    subdir('bindings/python/tests')
+  endif
 endif

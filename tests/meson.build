@@ -28,6 +28,5 @@ endif
 if release_tests
   subdir('bindings')
   subdir('manual')
-  subdir('../bindings/python/tests')
   subdir('examples')
 endif
