@@ -61,8 +61,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 void fuzz_seeds(fuzz_seed_fn seed) {
     static const char *const texts[] = {
-        "file,view,id,subject,finger,impression,tags,label\n101,,,4\n"
-        "101,0,10,,right thumb,latent,0xff,\"a,\nb\"\n.\\101,1,1.1e+01,5,2,1,6,'=\\x09\n",
+        ("file,view,id,subject,finger,impression,tags,label\n101,,,4\n"
+         "101,0,10,,right thumb,latent,0xff,\"a,\nb\"\n.\\101,1,1.1e+01,5,2,1,6,'=\\x09\n"),
         "\xef\xbb\xbfTitle\r\nsep=;\r\nPrint;ID;Note\r\n1;=\"07\"\r\n;\r\n0;8,0\r\n0;8\r\n",
         "# query id\n0 10\n# remark\n2 12\n",
         "Mates\n\n0\t10\n2\t12.0\n",
