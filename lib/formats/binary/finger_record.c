@@ -63,10 +63,11 @@ static fpi_status read_record(fpi_source *source, fpi_prints *views, fpi_error *
     if (source->ended)
         return FPI_OK;
     FPI_TRY(fpi_stream_fill(stream, sizeof MAGIC, error));
+    if (memcmp(stream->bytes, MAGIC, FPI_MIN(stream->size, sizeof MAGIC)) != 0)
+        return fpi_pass_finger_record(
+            source, fpi_refuse_foreign(stream, "another finger minutiae record", error), error);
     fpi_finger_record record;
-    fpi_status status = memcmp(stream->bytes, MAGIC, FPI_MIN(stream->size, sizeof MAGIC)) == 0
-                            ? fpi_finger_record_load(source, &record, error)
-                            : fpi_refuse_foreign(stream, "another finger minutiae record", error);
+    fpi_status status = fpi_finger_record_load(source, &record, error);
     if (status != FPI_OK)
         return fpi_pass_finger_record(source, status, error);
     source->gaps = record.view_count;

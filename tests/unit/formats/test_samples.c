@@ -87,8 +87,8 @@ START_TEST(the_reference_print_agrees_across_its_encodings) {
         assert_minutiae_near(all, a, fpi_prints_minutiae(all, b, NULL), 48, 1, 1);
         const fpi_core *p = fpi_prints_cores(all, a, NULL), *q = fpi_prints_cores(all, b, NULL);
         ck_assert(fabsf(p->x - q->x) <= 1 && fabsf(p->y - q->y) <= 1);
-        ck_assert_mem_eq(fpi_prints_ridge_counts(all, a, NULL), (&(fpi_ridge_count){0, 32, 4}),
-                         sizeof(fpi_ridge_count));
+        const fpi_ridge_count *first = fpi_prints_ridge_counts(all, a, NULL);
+        ck_assert(first->from == 0 && first->to == 32 && first->count == 4);
     }
     fpi_prints_release(all);
 }
