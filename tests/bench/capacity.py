@@ -48,7 +48,8 @@ def scale(bench: Bench) -> None:
     size = bench.folder.size
     each = bench.index("default", bench.folder).path.stat().st_size / size
     most = int(round(MEMORY_SHARE * available_memory() / each, -4))
-    sizes = sorted({min(round(size * factor), most) for factor in SCALES})
+    least = len(bench.folder.mates())
+    sizes = sorted({max(min(round(size * factor), most), least) for factor in SCALES})
     print(f"The builds have a budget of {megabytes(MEMORY_BUDGET)} MB.\n")
     heads = ["Prints", "Build, s", "Peak without mapped files, MB", "Bytes per print"]
     heads += [f"{name.capitalize()}, ms (per million prints)" for name in bench.folder.sets]
