@@ -121,6 +121,16 @@ static fpi_status rank_leads(inquiry *job, fpi_error *error) {
     return sort_buffer(job, &job->order, error);
 }
 
+/* A subject whose list lacks the print that led to it would silently lose that evidence. */
+static fpi_status check_listed(const inquiry *job, size_t first, uint32_t slot, fpi_error *error) {
+    for (size_t i = first; i < job->slots.size / sizeof slot; i++)
+        if (((const uint32_t *)job->slots.data)[i] == slot)
+            return FPI_OK;
+    return fpi_fail(error, FPI_ERROR_DAMAGED,
+                    "%s: damaged: a print is not listed under its subject",
+                    fpi_snapshot_name(job->session.snapshot));
+}
+
 static fpi_status add_suspect(inquiry *job, uint32_t slot, fpi_error *error) {
     uint64_t subject = fpi_subject_at(job->session.snapshot, slot);
     suspect added = {.first_print = job->slots.size / sizeof slot};
@@ -129,6 +139,7 @@ static fpi_status add_suspect(inquiry *job, uint32_t slot, fpi_error *error) {
     else
         FPI_TRY(fpi_snapshot_find_subject(job->session.snapshot, subject, host_of(job), &job->slots,
                                           error));
+    FPI_TRY(check_listed(job, added.first_print, slot, error));
     uint32_t *slots = (uint32_t *)job->slots.data + added.first_print;
     for (size_t i = 0; i < job->slots.size / sizeof slot - added.first_print; i++)
         if (fpi_selection_has(&job->session.selection, slots[i]))
