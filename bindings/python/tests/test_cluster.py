@@ -173,6 +173,17 @@ class Local(unittest.TestCase):
             self.assertEqual((list(ours), ours.decision), (list(theirs), theirs.decision))
             self.assertEqual(figures(ours.explain(0, probe)), figures(theirs.explain(0, probe)))
 
+    def test_a_search_can_be_stopped(self):
+        def slowly(ids, *_):
+            time.sleep(1)
+            return ids >= 0
+
+        with self.assertRaises(fpindex.DeadlineError):
+            self.cluster.search(queries()[1], partial=True, predicate=slowly, deadline=0.1)
+        stop = fpindex.Cancellation()
+        with self.assertRaises(fpindex.CancelledError):
+            self.cluster.search(queries()[1], cancellation=stop, progress=lambda *_: stop.request())
+
     def test_changes_go_to_the_owner(self):
         prints = spanning(1)
         ids = self.cluster.add(prints).tolist()

@@ -61,9 +61,12 @@ def unreachable(missing: Missing) -> UnreachableError:
 def result(reference: Any) -> Any:
     """Raises a task's exception as itself."""
     try:
-        return ray.get(reference)
+        value = ray.get(reference)
     except ray.exceptions.RayTaskError as failure:
-        raise failure.cause from None
+        value = failure.cause
+    if isinstance(value, BaseException):
+        raise value
+    return value
 
 
 class Watch:

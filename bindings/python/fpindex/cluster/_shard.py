@@ -53,6 +53,8 @@ class Shard:
                 context = Context(self.threads, plugins=self.plugins)
                 self.opened = context, Index(self.path, context=context)
             return getattr(Call(self.path, *self.opened, stop), method)(*arguments)
+        except Exception as error:
+            return error  # Ray would print a raised one that the client no longer waits for
         finally:
             self.running.pop(token, None)
 
