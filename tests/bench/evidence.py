@@ -50,7 +50,9 @@ def subject_rows(bench: Bench) -> Iterator[list[str]]:
         alone = index.search_batch(probes[pairs.ravel()], rotation=45)
         one = np.array([found.subjects[0] for found in alone]) != owners[pairs.ravel()]
         start = time.perf_counter()
-        firsts = [index.search_subject(probes[pair], rotation=45).subjects[0] for pair in pairs]
+        firsts = [
+            index.search_subject(probes[list(pair)], rotation=45).subjects[0] for pair in pairs
+        ]
         milliseconds = 1000 * (time.perf_counter() - start) / len(pairs)
         two = np.array(firsts) != owners[pairs[:, 0]]
         ratio = f"{two.mean() / one.mean():.2f}" if one.any() else "none"
