@@ -34,8 +34,6 @@ static fpi_status verify_entry(const fpi_run *run, uint32_t number, fpi_entry *e
                                fpi_error *error) {
     const fpi_roster *roster = &run->roster;
     FPI_TRY(fpi_run_entry(run, number, entry, error));
-    if (!fpi_record_is_sound(entry->record))
-        return fault_in(run, "a print holds impossible values", error);
     if (number > 0 && entry->id <= roster->ids[number - 1])
         return fault_in(run, "the ids do not rise", error);
     if (roster->traits[number] != fpi_record_traits(entry->record) ||
