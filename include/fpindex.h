@@ -617,7 +617,8 @@ FPI_API fpi_status fpi_reader_open_buffer(fpi_context *context, const void *byte
 
 /**
  * Appends the next finger views to @p prints: @p most of them, or fewer at the end of the input.
- * On failure the views before the bad record have been appended.
+ * On failure the views before the bad record have been appended, and the reader stays failed, also
+ * after a cancellation or a deadline.
  *
  * @return A status.
  */
