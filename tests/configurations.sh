@@ -53,13 +53,15 @@ need_release_tools() {
 
 run_release() { build_and_test release -Dpackage_tests=true; }
 
-run_clang() { CC=clang build_and_test clang; }
+run_clang() { CC='ccache clang' build_and_test clang; }
 
 run_sanitized() {
     # Older sanitizer runtimes crash under the wide address randomisation of newer kernels.
     local selection=()
     ! setarch -R true 2>/dev/null || selection=(--wrapper 'setarch -R')
-    build_and_test "$1" -Db_sanitize="$2" -Doptimization=2 -Dc_args=-g1 -Db_lundef=false
+    # Compiling takes longer than the tests here, hence -O1. Sanitizers cause false warnings.
+    build_and_test "$1" -Db_sanitize="$2" -Doptimization=1 -Dc_args=-g1 -Db_lundef=false \
+        -Dwerror=false
 }
 
 run_asan() { UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 run_sanitized asan address,undefined; }

@@ -35,7 +35,7 @@ prepare_arm() {
     [[ -f $libraries/pkgconfig/check.pc ]] || (cd "$1" && fetch_arm_check) || return
     cat >"$1/cross.ini" <<INI
 [binaries]
-c = 'aarch64-linux-gnu-gcc'
+c = ['ccache', 'aarch64-linux-gnu-gcc']
 ar = 'aarch64-linux-gnu-ar'
 strip = 'aarch64-linux-gnu-strip'
 pkgconfig = 'pkg-config'
