@@ -2,6 +2,8 @@
 # `passed`, `failed` and `skipped` of the configuration `name`.
 # shellcheck shell=bash disable=SC2154
 
+suite='' wrapper=''
+
 skip() {
     echo "SKIPPED: $1"
     skipped=$((skipped + 1))
@@ -34,13 +36,13 @@ tally() {
     grep -a '^SKIPPED: ' "$log" | sort -u || true
 }
 
-# build_and_test NAME OPTION...: `selection` holds further options for `meson test`.
+# build_and_test NAME OPTION...: `suite`, if set, narrows both. `wrapper` starts each test.
 build_and_test() {
     local folder=$builds/$1 status=0
-    configure "$@" && quietly ninja -C "$folder" || return 0
+    configure "$@" && quietly ninja -C "$folder" ${suite:+"${suite}_suite"} || return 0
     rm -f "$folder"/meson-logs/testlog*
-    meson test -C "$folder" --no-rebuild --quiet --print-errorlogs \
-        ${selection[@]+"${selection[@]}"} || status=$?
+    meson test -C "$folder" --no-rebuild --quiet --print-errorlogs ${suite:+--suite "$suite"} \
+        ${wrapper:+--wrapper "$wrapper"} || status=$?
     tally $status "$folder"/meson-logs/testlog*.txt
 }
 
@@ -57,8 +59,8 @@ run_clang() { CC='ccache clang' build_and_test clang; }
 
 run_sanitized() {
     # Older sanitizer runtimes crash under the wide address randomisation of newer kernels.
-    local selection=()
-    ! setarch -R true 2>/dev/null || selection=(--wrapper 'setarch -R')
+    local wrapper=''
+    ! setarch -R true 2>/dev/null || wrapper='setarch -R'
     # Compiling takes longer than the tests here, hence -O1. Sanitizers cause false warnings.
     build_and_test "$1" -Db_sanitize="$2" -Doptimization=1 -Dc_args=-g1 -Db_lundef=false \
         -Dwerror=false
@@ -66,7 +68,7 @@ run_sanitized() {
 
 run_asan() { UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 run_sanitized asan address,undefined; }
 
-run_tsan() { TSAN_OPTIONS=halt_on_error=1 run_sanitized tsan thread; }
+run_tsan() { suite=threads TSAN_OPTIONS=halt_on_error=1 run_sanitized tsan thread; }
 
 run_arm() {
     if [[ $(uname -m) == aarch64 ]]; then
@@ -74,19 +76,18 @@ run_arm() {
     elif ! command -v apt-get >/dev/null; then
         skip "the Arm build fetches Check through apt"
     elif quietly prepare_arm "$builds/arm-system"; then
-        build_and_test arm --cross-file "$builds/arm-system/cross.ini"
+        suite=kernels build_and_test arm --cross-file "$builds/arm-system/cross.ini"
     fi
 }
 
 has_avx512() { grep -qw avx512vbmi /proc/cpuinfo && grep -qw avx512_vpopcntdq /proc/cpuinfo; }
 
 run_avx512() {
-    local selection=(--suite unit)
     if has_avx512; then
         echo "This CPU has AVX-512, so the other configurations cover it."
     elif ! grep -qw avx2 /proc/cpuinfo; then
         skip "emulating AVX-512 needs a CPU with AVX2"
     else
-        build_and_test avx512 -Demulate_avx512=true
+        suite=kernels build_and_test avx512 -Demulate_avx512=true
     fi
 }

@@ -10,8 +10,8 @@
 enum { FOLLOWS_PER_TASK = 64 };
 
 struct fpi_cascade {
-    fpi_lookup lookup;
     fpi_standing_query query;
+    fpi_lookup lookup;
     bool stencil_ready;
     fpi_comparer_scratch *scratch;
 

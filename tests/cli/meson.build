@@ -1,7 +1,5 @@
-names = ['build', 'changes', 'decisions', 'dedupe', 'eval', 'search', 'templates', 'text', 'usage']
-if get_option('b_sanitize') != 'thread' # accuracy is slow to measure there, and meets no new race
-  names += 'real'
-endif
+names = ['build', 'changes', 'decisions', 'dedupe', 'eval', 'real', 'search', 'templates', 'text',
+         'usage']
 
 foreach name : names
   test(
