@@ -62,7 +62,12 @@ def parse_arguments() -> argparse.Namespace:
     add("folder", type=Path, help="holds gallery.iso, and NAME.iso and NAME-mates.tsv of each set")
     add("sections", nargs="*", metavar="section", help="see below; `default` if none is named")
     add("--queries", type=positive, metavar="N", help="use at most N of each set, evenly spaced")
-    add("--rows", default="", metavar="REGEX", help="of the main table, such as 'default fast'")
+    add(
+        "--rows",
+        default="",
+        metavar="REGEX",
+        help="of `default` or `papers`, such as 'default fast'",
+    )
     add("--peer-prints", type=positive, metavar="N", help="the size of the peers' galleries")
     add("--work", type=Path, metavar="FOLDER", help="keep the indexes here")
     add("--reuse", action="store_true", help="take the indexes that an earlier run kept in --work")

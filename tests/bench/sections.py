@@ -166,6 +166,7 @@ def papers(bench: Bench) -> None:
     """The papers' methods and the default. Errors past the top 100 come from a longer search."""
     cuts = [math.ceil(bench.folder.size * share / 100) for share in PENETRATIONS]
     methods = ["mcc-cluster, paper", "triplet-hash, paper", "mcc-lsh", "default"]
+    methods = [method for method in methods if re.search(bench.rows, method)]
 
     def row(method: str, name: str) -> list[str]:
         one, two = on_one_thread_and_two(bench, name, method, "balanced")
