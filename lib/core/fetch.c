@@ -5,10 +5,18 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+enum { MANY_SECTORS = 8 * 4096 / 512 };
+
 long fpi_disk_reads(void) {
     struct rusage usage = {0};
     (void)getrusage(RUSAGE_THREAD, &usage);
-    return usage.ru_inblock + usage.ru_majflt;
+    return usage.ru_inblock;
+}
+
+bool fpi_cache_is_cold(long *reads) {
+    long before = *reads;
+    *reads = fpi_disk_reads();
+    return *reads - before >= MANY_SECTORS;
 }
 
 void fpi_fetch(const void *bytes, size_t size) {

@@ -89,10 +89,9 @@ fpi_status fpi_run_entry(const fpi_run *run, uint32_t number, fpi_entry *entry, 
     bool intact = fpi_entry_locate(entry, run->records, run->offsets[number]);
     if (intact && fpi_record_is_sound(entry->record))
         return FPI_OK;
-    return fpi_fail(error, FPI_ERROR_DAMAGED,
-                    "damaged: print %u of run %u, listed as id %" PRIu64 ", %s", number,
-                    run->number, entry->id,
-                    intact ? "holds impossible values" : "fails its checksum");
+    return fpi_fail(
+        error, FPI_ERROR_DAMAGED, "damaged: print %u of run %u, listed as id %" PRIu64 ", %s",
+        number, run->number, entry->id, intact ? "holds impossible values" : "fails its checksum");
 }
 
 uint32_t fpi_run_seek(const fpi_run *run, uint32_t first, uint64_t id) {

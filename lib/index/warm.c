@@ -5,20 +5,34 @@
 
 enum { BYTES_PER_REPORT = 16 * FPI_PIECE_SIZE };
 
-static fpi_status warm(const fpi_snapshot *snapshot, const fpi_control *control, fpi_error *error) {
+typedef struct pass {
+    void (*visit)(const fpi_mapping *mapping, uint64_t offset, uint64_t size);
+    double first_fraction, share;
+} pass;
+
+static fpi_status visit_runs(const fpi_snapshot *snapshot, const fpi_control *control, pass work,
+                             fpi_error *error) {
     uint64_t done = 0;
     for (const fpi_run *run = snapshot->runs; run < snapshot->runs + snapshot->run_count; run++) {
         const fpi_extent *extents = fpi_run_extents(run);
         const fpi_mapping *mapping = run->file->store.mapping;
         uint64_t end = fpi_extent_end(&extents[run->section_count - 1]);
         for (uint64_t at = extents->offset; mapping && at < end; at += BYTES_PER_REPORT) {
-            FPI_TRY(fpi_control_report(control, "warming", (double)done / (double)snapshot->bytes,
-                                       error));
+            double fraction =
+                work.first_fraction + work.share * (double)done / (double)snapshot->bytes;
+            FPI_TRY(fpi_control_report(control, "warming", fraction, error));
             uint64_t size = FPI_MIN(end - at, BYTES_PER_REPORT);
-            fpi_mapping_warm(mapping, at, size);
+            work.visit(mapping, at, size);
             done += size;
         }
     }
+    return FPI_OK;
+}
+
+/* Runs share pieces, so evicting for one while reading would undo the reading of another. */
+static fpi_status warm(const fpi_snapshot *snapshot, const fpi_control *control, fpi_error *error) {
+    FPI_TRY(visit_runs(snapshot, control, (pass){fpi_mapping_evict_patches, 0, 0.1}, error));
+    FPI_TRY(visit_runs(snapshot, control, (pass){fpi_mapping_warm, 0.1, 0.9}, error));
     return fpi_control_report(control, "warming", 1, error);
 }
 

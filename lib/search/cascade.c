@@ -18,7 +18,7 @@ struct fpi_cascade {
     fpi_centroids *centroids; /* those that `backend_query` belongs to */
     void *backend_query;
     bool backend_ready;
-    bool cold; /* the vote read from a disk, so the checks probably will */
+    atomic_bool cold; /* as the latest step of checks found the cache */
 
     const fpi_gallery *sketches;
     fpi_shortlist list;
@@ -95,12 +95,10 @@ fpi_status fpi_cascade_vote(const fpi_host *host, fpi_cascade *cascade,
     *list = (fpi_shortlist){0};
     if (!gallery.eligible_count)
         return FPI_OK;
-    long reads = fpi_disk_reads();
     fpi_status status =
         fpi_centroids_table(cascade->centroids)
             ->search(host, fpi_centroids_model(cascade->centroids), cascade->backend_query,
                      &gallery, wanted, &list->hits, &list->count, error);
-    cascade->cold = fpi_disk_reads() != reads;
     if (status == FPI_ERROR_DAMAGED)
         fpi_error_prefix(error, "%s", fpi_snapshot_name(snapshot));
     return status;
@@ -122,10 +120,12 @@ static fpi_status check_step(void *argument, size_t task, uint32_t worker, fpi_e
     const fpi_sketch *sketches[FPI_MOST_CHECKS];
     size_t first = task * FPI_MOST_CHECKS;
     size_t count = find_sketches(cascade, first, FPI_MOST_CHECKS, sketches);
-    for (size_t i = 0; cascade->cold && i < count; i++)
+    long reads = fpi_disk_reads();
+    for (size_t i = 0, fetched = cascade->cold ? count : 0; i < fetched; i++)
         fpi_fetch(sketches[i], sizeof(fpi_sketch));
     fpi_verifier_check(&cascade->query.verifier, sketches, cascade->list.hits + first, count,
                        (float *)cascade->scores.data + first);
+    cascade->cold = fpi_cache_is_cold(&reads);
     return FPI_OK;
 }
 

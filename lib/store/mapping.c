@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { LEAST_ROOM = 16 * FPI_PIECE_SIZE, READ_AHEAD = 4 * FPI_PIECE_SIZE, SMALL_PAGE = 4096 };
+enum { LEAST_ROOM = 16 * FPI_PIECE_SIZE, SMALL_PAGE = 4096 };
 
 static size_t reserved_size(const fpi_mapping *mapping) {
     return 2 * mapping->capacity + FPI_PIECE_SIZE;
@@ -63,7 +63,6 @@ void fpi_mapping_release(fpi_mapping *mapping) {
     fpi_free(mapping->context, mapping);
 }
 
-/* The few small pages that a search has read would keep a huge one from taking their place. */
 static void evict_if_patchy(const fpi_mapping *mapping, uint64_t piece) {
     unsigned char cached[FPI_PIECE_SIZE / SMALL_PAGE];
     void *start = (void *)(mapping->bytes + piece);
@@ -78,11 +77,14 @@ static void evict_if_patchy(const fpi_mapping *mapping, uint64_t piece) {
     }
 }
 
-void fpi_mapping_warm(const fpi_mapping *mapping, uint64_t offset, uint64_t size) {
-    uint64_t end = offset + size;
-    for (uint64_t at = offset / FPI_PIECE_SIZE * FPI_PIECE_SIZE; at < end + READ_AHEAD;
+void fpi_mapping_evict_patches(const fpi_mapping *mapping, uint64_t offset, uint64_t size) {
+    for (uint64_t at = offset / FPI_PIECE_SIZE * FPI_PIECE_SIZE; at < offset + size;
          at += FPI_PIECE_SIZE)
         evict_if_patchy(mapping, at);
+}
+
+void fpi_mapping_warm(const fpi_mapping *mapping, uint64_t offset, uint64_t size) {
+    uint64_t end = offset + size;
     for (uint64_t at = offset / SMALL_PAGE * SMALL_PAGE; at < end; at += SMALL_PAGE) {
         (void)*(const volatile uint8_t *)&mapping->streamed[at];
         (void)*(const volatile uint8_t *)&mapping->bytes[at];

@@ -23,6 +23,10 @@ fpi_status fpi_mapping_create(const fpi_context *context, int file, uint64_t len
                               fpi_mapping **mapping, fpi_error *error);
 void fpi_mapping_release(fpi_mapping *mapping);
 
+/* Drops the few small pages that searches have read, which keep huge ones from taking their place.
+ */
+void fpi_mapping_evict_patches(const fpi_mapping *mapping, uint64_t offset, uint64_t size);
+
 /* Reads and maps these bytes of the file now, in huge pages if it can. */
 void fpi_mapping_warm(const fpi_mapping *mapping, uint64_t offset, uint64_t size);
 

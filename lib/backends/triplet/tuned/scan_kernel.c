@@ -181,9 +181,7 @@ static void vote(const fpi_probe_plan *plan, const fpi_segment *segment, size_t 
     uint32_t last = voters[end - 1].end_probe;
     long reads = fpi_disk_reads();
     for (uint32_t next = voter->first_probe; next < last; next += PROBES_AT_ONCE) {
-        long before = reads;
-        reads = fpi_disk_reads();
-        bool cold = reads != before;
+        bool cold = fpi_cache_is_cold(&reads);
         uint32_t count = FPI_MIN(last - next, PROBES_AT_ONCE);
         const uint8_t *entries[PROBES_AT_ONCE];
         for (uint32_t i = 0; i < count; i++) {
