@@ -1,5 +1,7 @@
-names = ['build', 'changes', 'decisions', 'dedupe', 'eval', 'real', 'search', 'templates', 'text',
-         'usage']
+names = ['build', 'changes', 'decisions', 'dedupe', 'eval', 'search', 'templates', 'text', 'usage']
+if get_option('b_sanitize') == 'none' # accuracy is slow to measure there, and runs no new code
+  names += 'real'
+endif
 
 foreach name : names
   test(

@@ -46,7 +46,7 @@ fpi_status build_index(fpi_context *context, recipe how, const fpi_prints *print
 void rig_start(rig *self, recipe how, const fpi_prints *prints) {
     *self = (rig){.context = context_at(how.simd, FPI_MAX(how.threads, 1)),
                   .host = &self->hosting.host,
-                  .probe = {sizeof(fpi_probe), 1, 180, FPI_EFFORT_BALANCED, NULL},
+                  .probe = {sizeof(fpi_probe), 1, 180, FPI_EFFORT_BALANCED, NULL, 0},
                   .wanted = MOST_PRINTS};
     fpi_hosting_init(&self->hosting, self->context, NULL, "testing");
     const char *path = scratch_path("index");
