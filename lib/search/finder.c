@@ -239,6 +239,21 @@ static fpi_status vote_and_check(const pass *job, fpi_shortlist *list, bool *eve
     return FPI_OK;
 }
 
+/* A backend with final scores may list all that it scored, which is dear to rank. */
+static fpi_status put_forward_best(const pass *job, fpi_shortlist list, size_t wanted,
+                                   fpi_error *error) {
+    FPI_TRY(fpi_buffer_reserve(&job->finder->hosting.host, &job->finder->order,
+                               list.count * sizeof(uint64_t), error));
+    uint64_t *keys = job->finder->order.data;
+    for (size_t i = 0; i < list.count; i++)
+        keys[i] = fpi_best_first(list.hits[i].score);
+    uint64_t last = wanted < list.count ? fpi_select(keys, list.count, wanted - 1) : UINT64_MAX;
+    for (size_t i = 0; i < list.count; i++)
+        if (fpi_best_first(list.hits[i].score) <= last)
+            FPI_TRY(put_forward(job, list.hits[i].slot, list.hits[i].score, error));
+    return FPI_OK;
+}
+
 static fpi_status run_pass(const pass *job, fpi_sieve sieve, fpi_error *error) {
     const fpi_snapshot *snapshot = job->session->snapshot;
     if (sieve.all_traits & (sieve.no_traits | ~fpi_traits_present(snapshot)))
@@ -251,12 +266,10 @@ static fpi_status run_pass(const pass *job, fpi_sieve sieve, fpi_error *error) {
         job->statistics[FPI_STATISTIC_ELIGIBLE] += job->finder->narrowed.count;
     fpi_shortlist list = {0};
     bool everyone = false;
-    if (fpi_snapshot_verifier_gallery(snapshot))
-        FPI_TRY(vote_and_check(job, &list, &everyone, error));
-    else
-        FPI_TRY(vote(job, job->request.wanted, &list, error));
-    for (size_t i = 0; i < list.count; i++)
-        FPI_TRY(put_forward(job, list.hits[i].slot, list.hits[i].score, error));
+    bool final = !fpi_snapshot_verifier_gallery(snapshot);
+    FPI_TRY(final ? vote(job, job->request.wanted, &list, error)
+                  : vote_and_check(job, &list, &everyone, error));
+    FPI_TRY(put_forward_best(job, list, final ? job->request.wanted : SIZE_MAX, error));
     return put_forward_from(job, everyone ? 0 : fpi_snapshot_gallery(snapshot)->slot_count, error);
 }
 
