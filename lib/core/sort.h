@@ -16,6 +16,11 @@ void fpi_sort(fpi_keyed *items, fpi_keyed *scratch, size_t count);
 /* The key at place `rank`, from 0, were the keys sorted. Reorders and overwrites them. */
 uint64_t fpi_select(uint64_t *keys, size_t count, size_t rank);
 
+/* The highest key that is kept when the lowest `wanted`, at least 1, stay with all their ties. */
+static inline uint64_t fpi_cutoff(uint64_t *keys, size_t count, size_t wanted) {
+    return wanted < count ? fpi_select(keys, count, wanted - 1) : UINT64_MAX;
+}
+
 /* A key that rises as the score falls. */
 static inline uint64_t fpi_best_first(double score) {
     uint64_t bits;

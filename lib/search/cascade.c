@@ -155,7 +155,7 @@ static fpi_status keep_best(const fpi_host *host, fpi_cascade *cascade, size_t w
     uint64_t *keys = cascade->keys.data;
     for (size_t i = 0; i < list.count; i++)
         keys[i] = fpi_best_first(scores[i]);
-    uint64_t last = wanted < list.count ? fpi_select(keys, list.count, wanted - 1) : UINT64_MAX;
+    uint64_t last = fpi_cutoff(keys, list.count, wanted);
     if (list.hits != cascade->survivors.data)
         FPI_TRY(fpi_buffer_reserve(host, &cascade->survivors, list.count * sizeof(fpi_hit), error));
     fpi_hit *survivors = cascade->survivors.data;

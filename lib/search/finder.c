@@ -247,7 +247,7 @@ static fpi_status put_forward_best(const pass *job, fpi_shortlist list, size_t w
     uint64_t *keys = job->finder->order.data;
     for (size_t i = 0; i < list.count; i++)
         keys[i] = fpi_best_first(list.hits[i].score);
-    uint64_t last = wanted < list.count ? fpi_select(keys, list.count, wanted - 1) : UINT64_MAX;
+    uint64_t last = fpi_cutoff(keys, list.count, wanted);
     for (size_t i = 0; i < list.count; i++)
         if (fpi_best_first(list.hits[i].score) <= last)
             FPI_TRY(put_forward(job, list.hits[i].slot, list.hits[i].score, error));

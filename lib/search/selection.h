@@ -2,6 +2,7 @@
 #ifndef FPI_SEARCH_SELECTION_H
 #define FPI_SEARCH_SELECTION_H
 
+#include "core/gallery.h"
 #include "index/snapshot.h"
 
 /* All zero is ready to be made. It borrows the snapshot. */
@@ -33,7 +34,7 @@ fpi_status fpi_selection_narrow(const fpi_host *host, fpi_selection *narrow,
 uint32_t fpi_selection_next(const fpi_selection *selection, uint32_t slot);
 
 static inline bool fpi_selection_has(const fpi_selection *selection, uint32_t slot) {
-    return !selection->slots || selection->slots[slot / 64] >> slot % 64 & 1;
+    return fpi_admits(selection->slots, slot);
 }
 
 uint16_t fpi_traits_at(const fpi_snapshot *snapshot, uint32_t slot);
