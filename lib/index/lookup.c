@@ -14,7 +14,7 @@ static const fpi_run *run_of(const fpi_snapshot *snapshot, uint32_t slot) {
 
 uint64_t fpi_snapshot_id(const fpi_snapshot *snapshot, uint32_t slot) {
     if (slot >= snapshot->stored.prints)
-        return UINT64_MAX; /* fpi_snapshot_print() will refuse it */
+        return UINT64_MAX; /* fpi_snapshot_enrolled() will refuse it */
     const fpi_roster *roster = &run_of(snapshot, slot)->roster;
     return roster->ids[slot - roster->first_slot];
 }
@@ -28,6 +28,14 @@ static fpi_status entry_at(const fpi_snapshot *snapshot, uint32_t slot, fpi_entr
     const fpi_run *run = run_of(snapshot, slot);
     return fpi_in_file(run->file->name,
                        fpi_run_entry(run, slot - run->roster.first_slot, entry, error), error);
+}
+
+fpi_status fpi_snapshot_enrolled(const fpi_snapshot *snapshot, uint32_t slot, fpi_enrolled *print,
+                                 fpi_error *error) {
+    fpi_entry entry;
+    FPI_TRY(entry_at(snapshot, slot, &entry, error));
+    *print = (fpi_enrolled){entry.id, fpi_record_view(entry.record), fpi_entry_particulars(&entry)};
+    return FPI_OK;
 }
 
 fpi_status fpi_snapshot_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_print_view *print,

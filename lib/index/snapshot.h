@@ -34,10 +34,21 @@ const fpi_gallery *fpi_snapshot_verifier_gallery(const fpi_snapshot *snapshot);
 /* Quick, for breaking ties. Safe for any slot, but not checked against the record. */
 uint64_t fpi_snapshot_id(const fpi_snapshot *snapshot, uint32_t slot);
 
+/* It borrows from the snapshot. An unsearchable print has no minutiae here. */
+typedef struct fpi_enrolled {
+    uint64_t id;
+    fpi_print_view view;
+    fpi_particulars particulars;
+} fpi_enrolled;
+
 /*
- * Checks the bounds and the checksum of the print's record, id included, and lends the print.
+ * Checks the print's record: its bounds, its values, and its checksum, which covers the id too.
  * Errors name the file, as do those of fpi_snapshot_acquire().
  */
+fpi_status fpi_snapshot_enrolled(const fpi_snapshot *snapshot, uint32_t slot, fpi_enrolled *print,
+                                 fpi_error *error);
+
+/* The same check, and the view alone. */
 fpi_status fpi_snapshot_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_print_view *print,
                               fpi_error *error);
 

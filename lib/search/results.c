@@ -68,19 +68,17 @@ fpi_status fpi_results_create(const fpi_session *session, const fpi_prints *prob
 fpi_status fpi_results_append(fpi_results *results, uint32_t slot, double score,
                               fpi_assessment assessment, const uint32_t *partners,
                               fpi_error *error) {
-    fpi_print_view print;
-    fpi_particulars particulars;
-    FPI_TRY(fpi_snapshot_print(results->snapshot, slot, &print, error));
-    FPI_TRY(fpi_snapshot_particulars(results->snapshot, slot, &particulars, error));
+    fpi_enrolled print;
+    FPI_TRY(fpi_snapshot_enrolled(results->snapshot, slot, &print, error));
     size_t place = results->count++, probes = fpi_prints_count(results->probes);
-    results->ids[place] = fpi_snapshot_id(results->snapshot, slot);
-    results->subjects[place] = particulars.subject;
-    results->tags[place] = particulars.tags;
+    results->ids[place] = print.id;
+    results->subjects[place] = print.particulars.subject;
+    results->tags[place] = print.particulars.tags;
     results->scores[place] = score;
     results->rates[place] = assessment.rate;
-    results->labels[place] = particulars.label;
+    results->labels[place] = print.particulars.label;
     results->flags[place] = assessment.flags;
-    results->fingers[place] = print.finger;
+    results->fingers[place] = print.view.finger;
     memcpy(results->partners + place * probes, partners, probes * sizeof *partners);
     return FPI_OK;
 }

@@ -73,11 +73,12 @@ static void assert_matches_the_list(fpi_index *index) {
     memset(live, 0xFF, sizeof live);
     fpi_snapshot_drop_removed(snapshot, live);
     for (uint32_t id = 0, slot; id < IDS; id++) {
-        fpi_particulars found = {0};
+        fpi_enrolled found = {0};
         if (fpi_snapshot_find(snapshot, id, &slot) && fpi_bitmap_has(live, slot))
-            (void)fpi_snapshot_particulars(snapshot, slot, &found, NULL);
-        if (found.tags != plain[id])
-            ck_abort_msg("id %u has print %u, not %u", id, (unsigned)found.tags, plain[id]);
+            (void)fpi_snapshot_enrolled(snapshot, slot, &found, NULL);
+        if (found.particulars.tags != plain[id])
+            ck_abort_msg("id %u has print %u, not %u", id, (unsigned)found.particulars.tags,
+                         plain[id]);
         prints += plain[id] != 0;
         minutiae += plain[id] ? 5 + plain[id] % 5 : 0;
         latents += plain[id] % 5 == FPI_IMPRESSION_LATENT;

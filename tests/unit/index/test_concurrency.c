@@ -120,9 +120,9 @@ START_TEST(a_reader_follows_commits_and_a_snapshot_does_not) {
     build_index(8);
     assert_finds(index, 7);
 
-    fpi_print_view print;
+    fpi_enrolled print;
     ck_assert_uint_eq(fpi_snapshot_gallery(old)->slot_count, 3);
-    ASSERT_OK(fpi_snapshot_print(old, 2, &print, &error));
+    ASSERT_OK(fpi_snapshot_enrolled(old, 2, &print, &error));
     fpi_snapshot_release(old);
     fpi_snapshot_release(same);
     fpi_snapshot_release(grown);

@@ -76,17 +76,18 @@ START_TEST(records_keep_whole_prints_and_wide_ids) {
     ck_assert_uint_eq(figure(index, FPI_INDEX_UNSEARCHABLE), 2);
     ck_assert_uint_eq(figure(index, FPI_INDEX_MINUTIAE), 5 + FPI_MAX_MINUTIAE + 9);
     fpi_snapshot *snapshot;
-    fpi_print_view stored;
+    fpi_enrolled stored;
     ASSERT_OK(fpi_snapshot_acquire(index, &snapshot, &error));
     for (uint32_t slot = 0; slot < 4; slot++) {
         fpi_print_view given = fpi_prints_view(prints, slot);
-        ASSERT_OK(fpi_snapshot_print(snapshot, slot, &stored, &error));
+        ASSERT_OK(fpi_snapshot_enrolled(snapshot, slot, &stored, &error));
         ck_assert_uint_eq(fpi_snapshot_id(snapshot, slot), ids[slot]);
-        ck_assert_uint_eq(toy_digest(&stored), slot % 2 ? 0 : toy_digest(&given));
-        ck_assert_uint_eq(stored.ridge_count_count, slot % 2 ? 0 : given.ridge_count_count);
+        ck_assert_uint_eq(stored.id, ids[slot]);
+        ck_assert_uint_eq(toy_digest(&stored.view), slot % 2 ? 0 : toy_digest(&given));
+        ck_assert_uint_eq(stored.view.ridge_count_count, slot % 2 ? 0 : given.ridge_count_count);
     }
     ck_assert_uint_eq(fpi_snapshot_id(snapshot, UINT32_MAX), UINT64_MAX);
-    ASSERT_FAILS(fpi_snapshot_print(snapshot, 4, &stored, &error), FPI_ERROR_DAMAGED, path);
+    ASSERT_FAILS(fpi_snapshot_enrolled(snapshot, 4, &stored, &error), FPI_ERROR_DAMAGED, path);
     fpi_snapshot_release(snapshot);
     fpi_index_release(index);
     fpi_prints_release(prints);
