@@ -47,13 +47,14 @@ static bool starts_like(const uint8_t *bytes, size_t size, const char *start, si
 static fpi_foreign kind_of_text(const uint8_t *bytes, size_t size) {
     if (!fpi_is_text(bytes, size))
         return (fpi_foreign){FPI_FOREIGN_DATA, "data of an unknown kind"};
-    size_t digits = 0, spaces = 0;
+    uint16_t digits = 0, spaces = 0; /* narrow, so that a vector counts many at once */
     for (size_t i = 0; i < size; i++) {
         digits += bytes[i] >= '0' && bytes[i] <= '9';
         spaces += bytes[i] <= ' ';
     }
-    return (fpi_foreign){
-        digits * 4 < size && spaces * 20 > size ? FPI_FOREIGN_PROSE : FPI_FOREIGN_TEXT, "text"};
+    return (fpi_foreign){(size_t)digits * 4 < size && (size_t)spaces * 20 > size ? FPI_FOREIGN_PROSE
+                                                                                 : FPI_FOREIGN_TEXT,
+                         "text"};
 }
 
 fpi_foreign fpi_foreign_of(const fpi_stream *stream) {

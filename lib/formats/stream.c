@@ -87,9 +87,7 @@ static fpi_status make_room(fpi_stream *stream, size_t wanted, fpi_error *error)
     return FPI_OK;
 }
 
-fpi_status fpi_stream_fill(fpi_stream *stream, size_t wanted, fpi_error *error) {
-    if (stream->size >= wanted || !stream->pull)
-        return FPI_OK;
+fpi_status fpi_stream_widen(fpi_stream *stream, size_t wanted, fpi_error *error) {
     fpi_buffer *storage = &stream->storage;
     if (stream->size == 0 ||
         wanted > storage->capacity - (size_t)(stream->bytes - (const uint8_t *)storage->data))

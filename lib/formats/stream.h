@@ -38,8 +38,13 @@ void fpi_stream_close(fpi_stream *stream);
 
 bool fpi_is_standard_input(const char *path);
 
+fpi_status fpi_stream_widen(fpi_stream *stream, size_t wanted, fpi_error *error);
+
 /* Widens the window to at least `wanted` bytes, or to the end of the input. */
-fpi_status fpi_stream_fill(fpi_stream *stream, size_t wanted, fpi_error *error);
+static inline fpi_status fpi_stream_fill(fpi_stream *stream, size_t wanted, fpi_error *error) {
+    return stream->size >= wanted || !stream->pull ? FPI_OK
+                                                   : fpi_stream_widen(stream, wanted, error);
+}
 
 /* `count` is at most the window's size. */
 static inline void fpi_stream_skip(fpi_stream *stream, size_t count) {

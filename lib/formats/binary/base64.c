@@ -24,6 +24,8 @@ typedef struct decoder {
     bool is_card, in_passage, passage_ended;
     size_t wrap; /* the width of a full line of card data; 0 if each line is a record */
 
+    uint8_t digits[256]; /* one more than each digit's value; 0 for other characters */
+
     uint64_t line;
     size_t column;
     bool after_return;
@@ -137,6 +139,25 @@ static bool take_digit(decoder *d, int value, uint8_t *byte) {
     return true;
 }
 
+/* Decodes whole groups of four digits, up to anything else. Returns the bytes that they gave. */
+static size_t take_groups(decoder *d, uint8_t *into, size_t room) {
+    size_t most = d->bit_count ? 0 : FPI_MIN(room / 3, d->text->size / 4), groups = 0;
+    for (const uint8_t *text = d->text->bytes; groups < most; groups++, text += 4) {
+        uint32_t bits = 0;
+        for (size_t i = 0; i < 4; i++)
+            bits |= (d->digits[text[i]] - 1U) << 6 * (3 - i);
+        if (bits >> 24)
+            break;
+        for (size_t i = 0; i < 3; i++)
+            *into++ = (uint8_t)(bits >> 8 * (2 - i));
+    }
+    fpi_stream_skip(d->text, 4 * groups);
+    d->after_return &= groups == 0;
+    d->column += 4 * groups;
+    d->produced += 3 * groups;
+    return 3 * groups;
+}
+
 static fpi_status pull(fpi_stream *decoded, uint8_t *into, size_t room, size_t *count,
                        fpi_error *error) {
     decoder *d = (decoder *)decoded;
@@ -146,6 +167,10 @@ static fpi_status pull(fpi_stream *decoded, uint8_t *into, size_t room, size_t *
             FPI_TRY(fpi_stream_fill(text, LOOKAHEAD + 1, error));
         if (text->size == 0)
             break;
+        size_t taken = take_groups(d, into + *count, room - *count);
+        *count += taken;
+        if (taken)
+            continue;
         uint8_t c = text->bytes[0];
         fpi_stream_skip(text, 1);
         int value = value_of(c);
@@ -226,6 +251,8 @@ static fpi_status read_base64(fpi_source *source, fpi_prints *views, fpi_error *
     if (!d->text) {
         d->text = source->stream;
         d->line = source->line = 1;
+        for (int c = '+'; c <= 'z'; c++)
+            d->digits[c] = (uint8_t)(value_of((uint8_t)c) < PAD ? value_of((uint8_t)c) + 1 : 0);
         d->is_card = !starts_record(d->text->bytes, FPI_MIN(d->text->size, (size_t)FPI_SNIFFED));
         fpi_stream_open_buffer(&d->decoded, source->host, NULL, 0);
         FPI_TRY(d->is_card ? find_wrap(d, error) : FPI_OK);

@@ -114,12 +114,48 @@ static void end_cell(splitter *split, size_t start) {
         cells->count = place + 1;
 }
 
+/* Printable ASCII, which is no part of any margin. */
+static bool is_solid(char letter) {
+    return (int8_t)letter > ' ';
+}
+
+/*
+ * Takes the cells that have neither quotes nor margins, as nearly all do, with its state in
+ * registers. Says whether that finished the line.
+ */
+static bool take_simple_cells(splitter *split) {
+    fpi_cells *cells = split->cells;
+    char *text = cells->text.data, *out = text + cells->text.size;
+    uint32_t *starts = cells->starts.data;
+    size_t place = cells->starts.size / sizeof *starts, count = cells->count;
+    const char *at = split->at, separator = split->separator;
+    bool finished = false;
+    while (!finished && *at != '"' && *at != '=') {
+        size_t length = 0;
+        for (char letter; is_solid(letter = at[length]) && letter != separator;)
+            out[length++] = letter;
+        finished = !at[length];
+        if (!finished && (at[length] != separator || (!length && separator == FPI_BLANKS)))
+            break;
+        starts[place++] = (uint32_t)(out - text);
+        count = length ? place : count;
+        out[length] = 0;
+        out += length + 1;
+        at += length + 1;
+    }
+    split->at = at;
+    cells->text.size = (size_t)(out - text);
+    cells->starts.size = place * sizeof *starts;
+    cells->count = count;
+    return finished;
+}
+
 fpi_status fpi_cells_split(const fpi_host *host, fpi_cells *cells, const char *line, char separator,
                            fpi_lines *more, fpi_error *error) {
     splitter split = {host, cells, line, separator, more};
     cells->text.size = cells->starts.size = cells->count = 0;
     FPI_TRY(make_room(&split, line, error));
-    do {
+    while (!take_simple_cells(&split)) {
         size_t start = cells->text.size;
         split.at = past_margin(&split, split.at);
         /* ="007" is how a cell is kept from becoming a number. */
@@ -129,7 +165,9 @@ fpi_status fpi_cells_split(const fpi_host *host, fpi_cells *cells, const char *l
         else
             take_plain(&split);
         end_cell(&split, start);
-    } while (*split.at++);
+        if (!*split.at++)
+            break;
+    }
     return FPI_OK;
 }
 

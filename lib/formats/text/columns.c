@@ -124,9 +124,10 @@ static const struct {
 };
 
 fpi_column fpi_column_headed(const char *heading, uint32_t among) {
-    fpi_column column = 0;
+    fpi_name_key key = fpi_name_key_of(heading);
+    fpi_column column = fpi_is_letter(key.text[1]) ? 0 : FPI_COLUMNS;
     while (column < FPI_COLUMNS &&
-           !(among >> column & 1 && fpi_is_named(heading, COLUMNS[column].headings)))
+           !(among >> column & 1 && strstr(COLUMNS[column].headings, key.text)))
         column++;
     return column;
 }
@@ -137,10 +138,6 @@ const char *fpi_column_name(fpi_column column) {
 
 uint32_t fpi_column_attribute(fpi_column column) {
     return COLUMNS[column].attribute;
-}
-
-bool fpi_cell_is_void(const char *cell) {
-    return !*cell || ((*cell | ' ') == 'n' && fpi_is_named(cell, " na nan null none "));
 }
 
 static bool may_have_thousands(const char *cell) {
@@ -165,8 +162,9 @@ static bool is_word(fpi_column column, const char *cell, uint64_t *value) {
         *value = (uint64_t)(same ? FPI_SUBJECT_SAME : FPI_SUBJECT_NEW);
         return true;
     }
+    fpi_name_key key = fpi_name_key_of(cell);
     for (const word *known = COLUMNS[column].words; known && known->names; known++)
-        if (fpi_is_named(cell, known->names)) {
+        if (strstr(known->names, key.text)) {
             *value = known->value;
             return true;
         }

@@ -3,6 +3,7 @@
 #define FPI_FORMATS_TEXT_COLUMNS_H
 
 #include "core/buffer.h"
+#include "formats/text/words.h"
 
 /* Neighbours that belong together are taken as ranges. */
 typedef enum fpi_column {
@@ -61,7 +62,9 @@ const char *fpi_column_name(fpi_column column);
 uint32_t fpi_column_attribute(fpi_column column);
 
 /* Empty, or what databases and data frames write for nothing. */
-bool fpi_cell_is_void(const char *cell);
+static inline bool fpi_cell_is_void(const char *cell) {
+    return !*cell || ((*cell | ' ') == 'n' && fpi_is_named(cell, " na nan null none "));
+}
 
 /* Reads a whole number, or a word that stands for one in this column. */
 fpi_status fpi_column_whole(fpi_column column, const char *cell, uint64_t *value, fpi_error *error);

@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "formats/text/words.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static const char FORMULA_STARTS[] = "=+-@";
@@ -43,13 +42,20 @@ static bool starts_formula(const char *text) {
     return *text && strchr(FORMULA_STARTS, *text);
 }
 
+/* Unicode's line ends, and the overrides that would reorder a line's other cells. */
+static bool reorders(const char *text) {
+    const uint8_t *bytes = (const uint8_t *)text;
+    return bytes[0] == 0xe2 && ((bytes[1] == 0x80 && bytes[2] >= 0xa8 && bytes[2] <= 0xae) ||
+                                (bytes[1] == 0x81 && bytes[2] >= 0xa6 && bytes[2] <= 0xa9));
+}
+
 /* The length of the character at `text` if it can stand for itself, or 0. */
 static size_t harmless_length(const char *text) {
     size_t length = fpi_printable_length(text);
-    bool space = *text == ' ' || strncmp(text, "\xc2\xa0", 2) == 0;
+    bool space = *text == ' ' || (text[0] == '\xc2' && text[1] == '\xa0');
     /* A spreadsheet may be set to cut at commas and semicolons as well. */
     bool cuts = (*text == ',' || *text == ';') && starts_formula(text + 1);
-    return *text == '"' || cuts || (space && !text[length]) ? 0 : length;
+    return *text == '"' || cuts || reorders(text) || (space && !text[length]) ? 0 : length;
 }
 
 /* Only what starts with a letter, or is a file's name, is sure to be no number, date or formula. */
@@ -67,18 +73,25 @@ static bool needs_mark(const char *label) {
     return false;
 }
 
-fpi_status fpi_cell_label_write(const fpi_host *host, fpi_buffer *out, const char *label,
-                                fpi_error *error) {
-    if (!*label || !needs_mark(label))
-        return fpi_buffer_append(host, out, label, strlen(label), error);
-    FPI_TRY(fpi_buffer_append(host, out, "'", 1, error));
-    while (*label) {
+static size_t put_part(char *cell, size_t size, size_t used, const char *part, size_t length) {
+    if (used < size)
+        memcpy(cell + used, part, FPI_MIN(length, size - used));
+    return used + length;
+}
+
+size_t fpi_label_to_cell(const char *label, char *cell, size_t size) {
+    static const char digits[] = "0123456789abcdef";
+    label = label ? label : "";
+    size = cell ? size : 0;
+    bool marked = *label && needs_mark(label);
+    size_t used = put_part(cell, size, 0, marked ? "'" : label, marked ? 1 : strlen(label));
+    while (marked && *label) {
         size_t length = is_escape(label) ? 0 : harmless_length(label);
-        char escape[sizeof "\\xff"];
-        (void)snprintf(escape, sizeof escape, "\\x%02x", (uint8_t)*label);
-        FPI_TRY(length ? fpi_buffer_append(host, out, label, length, error)
-                       : fpi_buffer_append(host, out, escape, sizeof escape - 1, error));
+        const char escape[] = {'\\', 'x', digits[(uint8_t)*label >> 4], digits[*label & 15]};
+        used = put_part(cell, size, used, length ? label : escape, length ? length : sizeof escape);
         label += length + !length;
     }
-    return FPI_OK;
+    if (size)
+        cell[FPI_MIN(used, size - 1)] = 0;
+    return used;
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { STRIDE = 256 }; /* bounds the search for a kind of line end that the file does not use */
 enum { SNIFFED = 256, LONGEST_CHARACTER = 4, LINES_PER_CHECK = 1 << 14, DOS_END = 0x1a };
 
 static bool is_textual(uint8_t byte) {
@@ -39,7 +40,7 @@ bool fpi_is_text(const uint8_t *bytes, size_t size) {
     return true;
 }
 
-fpi_status fpi_at_line(uint64_t line, fpi_status status, fpi_error *error) {
+fpi_status fpi_fault_at_line(uint64_t line, fpi_status status, fpi_error *error) {
     if (status != FPI_ERROR_ARGUMENT && !fpi_is_bad_input(status))
         return status;
     status = status == FPI_ERROR_LIMIT ? status : FPI_ERROR_FORMAT;
@@ -73,12 +74,18 @@ static fpi_status take_utf16(fpi_lines *lines, fpi_error *error) {
     return fpi_buffer_append(stream->host, &lines->text, bytes, encode(code, bytes), error);
 }
 
-/* Takes the first byte, and those after it that cannot end the line. */
+static size_t length_before(const uint8_t *bytes, size_t size, int mark) {
+    const uint8_t *found = memchr(bytes, mark, size);
+    return found ? (size_t)(found - bytes) : size;
+}
+
+/* Takes bytes that cannot end the line, as the first is known to be. */
 static fpi_status take_utf8(fpi_lines *lines, fpi_error *error) {
     fpi_stream *stream = lines->stream;
-    size_t count = 1, most = FPI_MIN(stream->size, (size_t)FPI_LONGEST_LINE);
-    while (count < most && (stream->bytes[count] > '\r' || stream->bytes[count] == '\t'))
-        count++;
+    size_t count = FPI_MIN(stream->size, (size_t)STRIDE);
+    count = length_before(stream->bytes, count, '\n');
+    count = length_before(stream->bytes, count, '\r');
+    count = length_before(stream->bytes, count, 0);
     FPI_TRY(fpi_buffer_append(stream->host, &lines->text, stream->bytes, count, error));
     fpi_stream_skip(stream, count);
     return FPI_OK;
@@ -126,9 +133,11 @@ fpi_status fpi_lines_next(fpi_lines *lines, fpi_error *error) {
     FPI_TRY(fpi_at_line(lines->number, take_line(lines, &ended, error), error));
     if (!ended && lines->text.size == 0)
         return FPI_OK;
-    FPI_TRY(fpi_buffer_append(stream->host, &lines->text, "", 1, error));
+    FPI_TRY(fpi_buffer_reserve(stream->host, &lines->text, lines->text.size + 1, error));
+    ((char *)lines->text.data)[lines->text.size] = 0;
     /* Files that were joined have a mark in the middle. */
-    for (lines->line = lines->text.data; strncmp(lines->line, byte_order_mark, 3) == 0;)
+    for (lines->line = lines->text.data;
+         *lines->line == *byte_order_mark && strncmp(lines->line, byte_order_mark, 3) == 0;)
         lines->line += 3;
     return FPI_OK;
 }

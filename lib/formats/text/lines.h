@@ -24,7 +24,11 @@ bool fpi_is_text(const uint8_t *bytes, size_t size);
 fpi_status fpi_lines_next(fpi_lines *lines, fpi_error *error);
 void fpi_lines_release(fpi_lines *lines);
 
+fpi_status fpi_fault_at_line(uint64_t line, fpi_status status, fpi_error *error);
+
 /* Passes `status` on. A fault in the input gets its line, and counts as one of format. */
-fpi_status fpi_at_line(uint64_t line, fpi_status status, fpi_error *error);
+static inline fpi_status fpi_at_line(uint64_t line, fpi_status status, fpi_error *error) {
+    return status == FPI_OK ? FPI_OK : fpi_fault_at_line(line, status, error);
+}
 
 #endif

@@ -149,6 +149,7 @@ static fpi_status claim_id(fpi_manifest *manifest, const row *added, fpi_error *
 
 static fpi_status take_row(void *user, const fpi_table *table, fpi_error *error) {
     fpi_manifest *manifest = user;
+    FPI_TRY(fpi_table_check_row(table, error));
     if (table->layout.unknown_count && !*manifest->note)
         (void)snprintf(manifest->note, sizeof manifest->note, "%.500s: ignored the column \"%s\"%s",
                        text_at(manifest, 0), table->layout.unknown.text,

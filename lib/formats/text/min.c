@@ -2,15 +2,12 @@
 
 #include "core/error.h"
 #include "formats/text/convention.h"
+#include "formats/text/map.h"
 #include "formats/text/words.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
 enum { DIRECTIONS = 32, MOST_DIGITS = 6 };
-
-static const char PUNCTUATION[] = " \t:,;\x1a";
 
 /* A neighbour is named by its position, and may come later in the file. */
 typedef struct neighbour {
@@ -23,28 +20,42 @@ typedef struct min_file {
     bool counted;
     size_t count;
     fpi_buffer rows, neighbours, ridge_counts;
+    fpi_map places; /* minutiae from 1, by position and by whether one lay there before */
 } min_file;
 
+static bool is_punctuation(char letter) {
+    return letter == ' ' || letter == ':' || letter == ',' || letter == ';' || letter == '\t' ||
+           letter == '\x1a';
+}
+
+static const char *past_punctuation(const char *text) {
+    while (is_punctuation(*text))
+        text++;
+    return text;
+}
+
 static bool scan_number(const char **at, uint32_t *value) {
-    *at += strspn(*at, PUNCTUATION);
-    const char *start = *at;
-    for (*value = 0; fpi_is_digit(**at) && *at - start < MOST_DIGITS; ++*at)
-        *value = *value * 10 + fpi_digit_value(**at);
-    return *at > start && !fpi_is_digit(**at);
+    const char *start = past_punctuation(*at), *end = start;
+    uint32_t number = 0;
+    for (; fpi_is_digit(*end); end++)
+        number = number * 10 + fpi_digit_value(*end);
+    *at = end;
+    *value = number;
+    return end > start && end - start <= MOST_DIGITS;
 }
 
 /* Passes the next word, and says whether it is one of `names`. */
 static bool scan_word(const char **at, const char *names) {
-    *at += strspn(*at, PUNCTUATION);
-    size_t length = strcspn(*at, PUNCTUATION);
-    char word[16];
-    (void)snprintf(word, sizeof word, "%.*s", (int)length, *at);
-    *at += length;
+    char word[16] = "";
+    size_t length = 0;
+    for (*at = past_punctuation(*at); **at && !is_punctuation(**at); ++*at)
+        if (length < sizeof word - 1)
+            word[length++] = **at;
     return fpi_is_named(word, names);
 }
 
 static bool is_blank(const char *text) {
-    return !text[strspn(text, PUNCTUATION)];
+    return !*past_punctuation(text);
 }
 
 static bool scan_size(const char *line, min_file *file) {
@@ -68,7 +79,7 @@ static bool scan_minutia(const char **at, double row[FPI_ROW_COLUMNS]) {
         !scan_number(at, &direction) || direction >= DIRECTIONS)
         return false;
     double reliability;
-    *at = fpi_scan_real(*at + strspn(*at, PUNCTUATION), &reliability);
+    *at = fpi_scan_real(past_punctuation(*at), &reliability);
     if (!*at || reliability < 0 || reliability > 1)
         return false;
     const char *type = *at;
@@ -79,6 +90,10 @@ static bool scan_minutia(const char **at, double row[FPI_ROW_COLUMNS]) {
     row[FPI_ROW_QUALITY] = round(100 * reliability);
     row[FPI_ROW_TYPE] = ending ? FPI_MINUTIA_ENDING : FPI_MINUTIA_BIFURCATION;
     return scan_word(at, " rig bif ") && scan_word(at, " app dis ") && scan_number(at, &number);
+}
+
+static fpi_map_key key_of(uint32_t x, uint32_t y, bool second) {
+    return (fpi_map_key){second, (uint64_t)x << 32 | y};
 }
 
 static fpi_status take_minutia(min_file *file, const char *line, fpi_error *error) {
@@ -100,7 +115,11 @@ static fpi_status take_minutia(min_file *file, const char *line, fpi_error *erro
                             FPI_MAX_RIDGE_COUNTS);
         FPI_TRY(fpi_buffer_append(file->host, &file->neighbours, &next, sizeof next, error));
     }
+    fpi_map_key place = key_of((uint32_t)row[FPI_ROW_X], (uint32_t)row[FPI_ROW_Y], false);
+    place.high = fpi_map_get(&file->places, place) != 0;
     file->count++;
+    if (!place.high || !fpi_map_get(&file->places, place))
+        FPI_TRY(fpi_map_add(file->host, &file->places, place, file->count, error));
     return fpi_buffer_append(file->host, &file->rows, row, sizeof row, error);
 }
 
@@ -121,15 +140,12 @@ static fpi_status take_line(min_file *file, const char *line, fpi_error *error) 
 static fpi_status set_ridge_counts(min_file *file, fpi_prints *prints, fpi_error *error) {
     const neighbour *neighbours = file->neighbours.data;
     for (size_t i = 0; i < file->neighbours.size / sizeof *neighbours; i++) {
-        const double *row = file->rows.data;
-        size_t to = 0;
-        for (; to < file->count; to++, row += FPI_ROW_COLUMNS)
-            if (row[FPI_ROW_X] == neighbours[i].x && row[FPI_ROW_Y] == neighbours[i].y &&
-                to != neighbours[i].from)
-                break;
-        fpi_ridge_count found = {(uint16_t)neighbours[i].from, (uint16_t)to,
-                                 (uint16_t)neighbours[i].ridges};
-        if (to < file->count)
+        neighbour next = neighbours[i];
+        uint64_t to = fpi_map_get(&file->places, key_of(next.x, next.y, false));
+        if (to == next.from + 1)
+            to = fpi_map_get(&file->places, key_of(next.x, next.y, true));
+        fpi_ridge_count found = {(uint16_t)next.from, (uint16_t)(to - 1), (uint16_t)next.ridges};
+        if (to)
             FPI_TRY(
                 fpi_buffer_append(file->host, &file->ridge_counts, &found, sizeof found, error));
     }
@@ -160,6 +176,7 @@ static fpi_status read_file(min_file *file, fpi_lines *lines, double scale, fpi_
 fpi_status fpi_min_read(fpi_lines *lines, double scale, fpi_prints *prints, fpi_error *error) {
     min_file file = {.host = lines->stream->host};
     fpi_status status = read_file(&file, lines, scale, prints, error);
+    fpi_map_release(file.host, &file.places);
     fpi_buffer_release(file.host, &file.rows);
     fpi_buffer_release(file.host, &file.neighbours);
     fpi_buffer_release(file.host, &file.ridge_counts);

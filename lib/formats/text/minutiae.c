@@ -14,13 +14,13 @@ static uint32_t keys_of(const fpi_layout *layout) {
     return layout->columns & FPI_COLUMN_RANGE(PRINT, LABEL) & ~(numbered ? FPI_COLUMN(LABEL) : 0);
 }
 
-/* The first of `columns` in which the row contradicts the print's first. An empty cell never does.
- */
+/* The first of `columns` in which a cell that is not empty contradicts the print's first row. */
 static fpi_column first_change(const fpi_minutiae_table *state, uint32_t columns) {
-    for (columns &= state->table.layout.columns; columns; columns &= columns - 1) {
+    const fpi_table *table = &state->table;
+    for (columns &= table->layout.columns; columns; columns &= columns - 1) {
         fpi_column column = (fpi_column)__builtin_ctz(columns);
-        const char *cell = fpi_table_cell(&state->table, column);
-        if (*cell && strcmp(cell, fpi_first_cell(&state->first, column)) != 0)
+        const char *cell = fpi_cell(&table->row, table->layout.places[column]);
+        if (*cell && strcmp(cell, state->first_cells[column]) != 0)
             return column;
     }
     return FPI_COLUMNS;
@@ -65,6 +65,8 @@ static fpi_status begin_print(const fpi_host *host, fpi_minutiae_table *state, f
     state->first.layout = table->layout;
     state->first.line = table->line;
     FPI_TRY(fpi_cells_copy(host, &state->first.cells, &table->row, error));
+    for (fpi_column column = 0; column < FPI_COLUMNS; column++)
+        state->first_cells[column] = fpi_first_cell(&state->first, column);
     if (keys_of(&table->layout))
         FPI_TRY(fpi_table_check_row(table, error));
     if (fpi_is_named(fpi_cell(&table->row, 0), " total grandtotal sum mean average "))
@@ -97,7 +99,9 @@ static fpi_status advance(fpi_minutiae_table *state, bool *continues, fpi_error 
 /* 1.234 and 1,234 may be coordinates above a thousand, unless another number shows otherwise. */
 static void weigh_mark(fpi_minutiae_table *state, fpi_column column, const char *cell) {
     cell += *cell == '-';
-    size_t digits = strcspn(cell, ".,");
+    size_t digits = 0;
+    while (cell[digits] && cell[digits] != '.' && cell[digits] != ',')
+        digits++;
     if (!cell[digits])
         return;
     bool comma = cell[digits] == ',';
@@ -106,6 +110,21 @@ static void weigh_mark(fpi_minutiae_table *state, fpi_column column, const char 
         state->is_decimal[comma] = true;
     else if (!state->doubtful_lines[comma])
         state->doubtful_lines[comma] = state->table.line;
+}
+
+/* A table spells each type one way, so its words are looked up once. */
+static fpi_status read_type(fpi_minutiae_table *state, const char *cell, uint64_t *code,
+                            fpi_error *error) {
+    *code = FPI_MINUTIA_UNKNOWN;
+    if (fpi_cell_is_void(cell))
+        return FPI_OK;
+    for (*code = 0; *code < FPI_LENGTH(state->type_words); ++*code)
+        if (*cell == *state->type_words[*code] && strcmp(cell, state->type_words[*code]) == 0)
+            return FPI_OK;
+    FPI_TRY(fpi_column_whole(FPI_COLUMN_TYPE, cell, code, error));
+    if (strlen(cell) < sizeof *state->type_words)
+        memcpy(state->type_words[*code], cell, strlen(cell) + 1);
+    return FPI_OK;
 }
 
 static fpi_status read_minutia(fpi_minutiae_table *state, double row[FPI_ROW_COLUMNS],
@@ -119,10 +138,8 @@ static fpi_status read_minutia(fpi_minutiae_table *state, double row[FPI_ROW_COL
     const char *quality = fpi_table_cell(table, FPI_COLUMN_QUALITY);
     if (!fpi_cell_is_void(quality))
         FPI_TRY(fpi_column_real(FPI_COLUMN_QUALITY, quality, &row[FPI_ROW_QUALITY], error));
-    const char *type = fpi_table_cell(table, FPI_COLUMN_TYPE);
-    uint64_t code = FPI_MINUTIA_UNKNOWN;
-    if (!fpi_cell_is_void(type))
-        FPI_TRY(fpi_column_whole(FPI_COLUMN_TYPE, type, &code, error));
+    uint64_t code;
+    FPI_TRY(read_type(state, fpi_table_cell(table, FPI_COLUMN_TYPE), &code, error));
     row[FPI_ROW_TYPE] = (double)code;
     return fpi_convention_check(&state->convention, row, FPI_ROW_COLUMNS, error);
 }

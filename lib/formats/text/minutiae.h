@@ -33,9 +33,11 @@ typedef struct fpi_minutiae_table {
     bool is_decimal[2]; /* the point, and the comma, have been seen to be */
     /* The print that is being read. */
     fpi_first_row first;
+    const char *first_cells[FPI_COLUMNS]; /* to which every later row is compared */
     fpi_convention convention;
     fpi_buffer rows, ridge_counts;
-    uint64_t doubtful_lines[2]; /* with a number like 1.234, or 1,234 */
+    uint64_t doubtful_lines[2];                       /* with a number like 1.234, or 1,234 */
+    char type_words[FPI_MINUTIA_BIFURCATION + 1][24]; /* how each was last spelt */
 } fpi_minutiae_table;
 
 /* Reads the print that the table's row starts. */

@@ -129,7 +129,8 @@ static fpi_status try_bare(fpi_table *table, preamble *above, fpi_error *error) 
         /* Words that stand apart from the numbers are a title, however many they are. */
         bool apart =
             BARE_SEPARATORS[i] == FPI_BLANKS && !above->separated && *alike + 1 < table->line;
-        uint64_t doubtful = apart ? 0 : *alike;
+        /* But any words above a single column may be its name. */
+        uint64_t doubtful = table->kind->most_bare == 1 ? above->first : apart ? 0 : *alike;
         if (width && is_bare_row(table))
             return start_bare(table, BARE_SEPARATORS[i],
                               above->numbered ? above->numbered : doubtful, error);
@@ -212,7 +213,8 @@ fpi_status fpi_table_start(fpi_table *table, const fpi_table_kind *kind, fpi_str
         /* A title may look like a header, so the last before the first row counts. */
         bool header;
         FPI_TRY(try_header(table, *named ? named : HEADER_SEPARATORS, &header, error));
-        if (header || (!table->layout.separator && line[strspn(line, " ")] == '#'))
+        bool comment = kind->most_bare == 1 ? is_remark(line) : line[strspn(line, " ")] == '#';
+        if (header || (!table->layout.separator && comment))
             continue;
         FPI_TRY(table->layout.separator ? take_row(table, error) : try_bare(table, &above, error));
         if (table->layout.separator && table->row.count)
@@ -248,16 +250,13 @@ fpi_status fpi_table_check_row(const fpi_table *table, fpi_error *error) {
 }
 
 fpi_status fpi_table_load(const fpi_host *host, const char *path, const fpi_table_kind *kind,
-                          fpi_status (*take)(void *user, const fpi_table *table, fpi_error *error),
-                          void *user, fpi_error *error) {
+                          fpi_row_fn take, void *user, fpi_error *error) {
     fpi_stream stream;
     FPI_TRY(fpi_stream_open(&stream, host, path, error));
     fpi_table table;
     fpi_status status = fpi_table_start(&table, kind, &stream, error);
     while (status == FPI_OK && table.row.count) {
-        status = fpi_table_check_row(&table, error);
-        if (status == FPI_OK)
-            status = take(user, &table, error);
+        status = take(user, &table, error);
         status = status == FPI_OK ? fpi_table_next(&table, error)
                                   : fpi_at_line(table.line, status, error);
     }

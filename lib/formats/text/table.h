@@ -47,10 +47,11 @@ void fpi_table_release(fpi_table *table);
 /* Fails if the row's cells cannot be matched to the columns. The caller names the line. */
 fpi_status fpi_table_check_row(const fpi_table *table, fpi_error *error);
 
+typedef fpi_status (*fpi_row_fn)(void *user, const fpi_table *table, fpi_error *error);
+
 /* Calls `take` for each row of a file, and names the file and the line in errors. */
 fpi_status fpi_table_load(const fpi_host *host, const char *path, const fpi_table_kind *kind,
-                          fpi_status (*take)(void *user, const fpi_table *table, fpi_error *error),
-                          void *user, fpi_error *error);
+                          fpi_row_fn take, void *user, fpi_error *error);
 
 /* Empty if there is no such column. */
 static inline const char *fpi_layout_cell(const fpi_layout *layout, const fpi_cells *row,

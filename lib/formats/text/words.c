@@ -1,33 +1,31 @@
 #include "formats/text/words.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-unsigned fpi_digit_value(char letter) {
-    if (fpi_is_digit(letter))
-        return (unsigned)(letter - '0');
-    return fpi_is_letter(letter) && (letter | ' ') <= 'f' ? (unsigned)(letter | ' ') - 'a' + 10
-                                                          : 16;
+fpi_name_key fpi_name_key_of(const char *text) {
+    fpi_name_key key = {" "};
+    size_t length = 1;
+    for (; *text && length < sizeof key.text - 2; text++)
+        if (fpi_is_letter(*text) || fpi_is_digit(*text))
+            key.text[length++] = (char)(*text | ' ');
+    key.text[length] = ' ';
+    return key;
 }
 
 bool fpi_is_named(const char *text, const char *names) {
-    char key[32] = " ";
-    size_t length = 1;
-    for (; *text && length < sizeof key - 2; text++)
-        if (fpi_is_letter(*text) || fpi_is_digit(*text))
-            key[length++] = (char)(*text | ' ');
-    key[length] = ' ';
-    return strstr(names, key);
+    return strstr(names, fpi_name_key_of(text).text);
 }
 
-static const char *scan_sign(const char *text, bool *negative) {
+static inline const char *scan_sign(const char *text, bool *negative) {
     static const char minus_sign[] = "\xe2\x88\x92";
     bool typeset = *text == *minus_sign && strncmp(text, minus_sign, 3) == 0;
     *negative = typeset || *text == '-';
     return text + (typeset ? 3 : *text == '-' || *text == '+');
 }
 
-static const char *scan_exponent(const char *text, int *exponent) {
+static inline const char *scan_exponent(const char *text, int *exponent) {
     if (*text != 'e' && *text != 'E')
         return text;
     bool negative;
@@ -41,29 +39,40 @@ static const char *scan_exponent(const char *text, int *exponent) {
     return digit;
 }
 
+/* Adds to `*digits` those that fit, and counts the others in `*dropped`. */
+static inline const char *scan_digits(const char *text, uint64_t *digits, int *dropped) {
+    for (unsigned digit; (digit = (uint8_t)*text - (unsigned)'0') < 10; text++)
+        if (__builtin_expect(*digits < UINT64_MAX / 10, 1))
+            *digits = *digits * 10 + digit;
+        else
+            ++*dropped;
+    return text;
+}
+
 const char *fpi_scan_real(const char *text, double *value) {
-    bool negative, fraction = false, any = false;
+    bool negative = false;
     uint64_t digits = 0;
     int exponent = 0;
-    for (text = scan_sign(text, &negative);; text++) {
-        if (fpi_is_digit(*text)) {
-            bool fits = digits < UINT64_MAX / 10;
-            digits = fits ? digits * 10 + fpi_digit_value(*text) : digits;
-            exponent += !fits - fraction;
-            any = true;
-        } else if (!fraction && (*text == '.' || (*text == ',' && fpi_is_digit(text[1])))) {
-            fraction = true;
-        } else {
-            break;
-        }
+    const char *whole = fpi_is_digit(*text) ? text : scan_sign(text, &negative);
+    text = scan_digits(whole, &digits, &exponent);
+    bool any = text > whole;
+    if (*text == '.' || (*text == ',' && fpi_is_digit(text[1]))) {
+        const char *fraction = text + 1;
+        text = scan_digits(fraction, &digits, &exponent);
+        exponent -= (int)(text - fraction);
+        any |= text > fraction;
     }
     text = scan_exponent(text, &exponent);
-    double power = 1;
-    for (int left = exponent < 0 ? -exponent : exponent; left > 0; left--)
-        power *= 10;
-    double size = exponent < 0 ? (double)digits / power : (double)digits * power;
+    double size = (double)digits;
+    if (exponent) {
+        double power = 10;
+        for (int left = abs(exponent); left > 1; left--)
+            power *= 10;
+        size = exponent < 0 ? size / power : size * power;
+        any &= isfinite(size) != 0;
+    }
     *value = negative ? -size : size;
-    return any && isfinite(size) ? text : NULL;
+    return any ? text : NULL;
 }
 
 bool fpi_parse_real(const char *text, double *value) {

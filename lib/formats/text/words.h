@@ -15,7 +15,19 @@ static inline bool fpi_is_letter(char letter) {
 }
 
 /* The value of a hexadecimal digit, or 16. */
-unsigned fpi_digit_value(char letter);
+static inline unsigned fpi_digit_value(char letter) {
+    if (fpi_is_digit(letter))
+        return (unsigned)(letter - '0');
+    return fpi_is_letter(letter) && (letter | ' ') <= 'f' ? (unsigned)(letter | ' ') - 'a' + 10
+                                                          : 16;
+}
+
+/* The letters and digits of a text, in lower case and between spaces, to be sought among names. */
+typedef struct fpi_name_key {
+    char text[32];
+} fpi_name_key;
+
+fpi_name_key fpi_name_key_of(const char *text);
 
 /* Compares letters and digits only, in any case. `names` has a space on both sides of each. */
 bool fpi_is_named(const char *text, const char *names);

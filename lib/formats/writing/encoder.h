@@ -20,7 +20,7 @@ typedef struct fpi_encoder {
     uint64_t subject;  /* of the last print */
     bool can_continue; /* some print since the last gap had a subject */
     fpi_open_record record;
-    fpi_buffer held;    /* that record's views, or what the rows of one print share */
+    fpi_buffer held;    /* that record's views */
     fpi_buffer sorting; /* ridge counts */
 } fpi_encoder;
 

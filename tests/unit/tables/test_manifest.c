@@ -169,6 +169,50 @@ static fpi_status load_mates(const void *bytes, size_t size) {
     return status;
 }
 
+fpi_status fpi_ids_load(fpi_context *context, const char *path, fpi_array **ids,
+                        fpi_error *failure);
+static fpi_status load_ids(const void *bytes, size_t size) {
+    static const uint64_t wanted[] = {10, 12};
+    fpi_context *context = context_at(NULL, 1);
+    fpi_array *ids;
+    fpi_status status = fpi_ids_load(context, write_bytes("ids", bytes, size), &ids, &error);
+    if (status == FPI_OK) {
+        uint32_t type;
+        size_t rows, columns;
+        const void *cells = fpi_array_cells(ids, &type, &rows, &columns);
+        ck_assert(type == FPI_CELL_UINT64 && rows == 2 && columns == 1);
+        ck_assert_mem_eq(cells, wanted, sizeof wanted);
+    }
+    fpi_array_release(ids);
+    fpi_context_release(context);
+    return status;
+}
+
+START_TEST(ids_read_alike_however_they_were_saved) {
+    for (size_t way = 0; way < WAYS_OF_SAVING; way++) {
+        saved file = save_as("subject,id\n0,10.0\n2,12\n", way);
+        ASSERT_OK(load_ids(file.bytes, file.size));
+    }
+    static const char *const texts[] = {"10\n12", "ID\n10\n\n12\n", "\"10\",\r\"12\",\r",
+                                        "id subject minutiae label\n10 - 40 left door\n12 7 52\n"};
+    for (size_t i = 0; i < FPI_LENGTH(texts); i++)
+        ASSERT_OK(load_ids(texts[i], strlen(texts[i])));
+}
+END_TEST
+
+START_TEST(other_numbers_are_not_taken_for_ids) {
+    static const char *const texts[] = {"subject\n\n10\n12\n",
+                                        "Subject ID\n10\n12\n",
+                                        "#subject\n10\n12\n",
+                                        "10,0\n12,0\n",
+                                        "10 1\n12 1\n",
+                                        "10\n12 1\n",
+                                        "label id\nleft 10 3\nright 12\n"};
+    for (size_t i = 0; i < FPI_LENGTH(texts); i++)
+        ck_assert_msg(load_ids(texts[i], strlen(texts[i])) == FPI_ERROR_FORMAT, "%s", texts[i]);
+}
+END_TEST
+
 START_TEST(mates_read_alike_however_they_were_saved) {
     for (size_t way = 0; way < WAYS_OF_SAVING; way++) {
         saved file = save_as("query,id\n0,10.0\n2,12\n", way);
@@ -243,5 +287,7 @@ Suite *test_suite(void) {
     return SUITE_OF("manifest", rows_find_their_prints, its_files_are_the_inputs,
                     a_manifest_reads_alike_however_it_was_saved, no_print_is_described_by_guesswork,
                     skipping_shifts_no_row, mates_read_alike_however_they_were_saved,
-                    faults_in_mates_name_the_line_and_the_cause, every_allocation_may_fail);
+                    faults_in_mates_name_the_line_and_the_cause,
+                    ids_read_alike_however_they_were_saved, other_numbers_are_not_taken_for_ids,
+                    every_allocation_may_fail);
 }
