@@ -129,6 +129,8 @@ class Bench:
     reuse: bool
     peer_prints: int | None
     rows: str
+    sizes: list[int]
+    patience: float
     built: set[Path] = field(default_factory=set)
 
     @cached_property

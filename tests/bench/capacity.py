@@ -1,22 +1,19 @@
-"""Galleries up to the size of the machine's memory, and beyond it."""
+"""An index that is not in memory, or does not fit there."""
 
 import os
 import resource
-import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import fpindex
 import numpy as np
-from bench import MEMORY_BUDGET, Bench, kernel_figure, megabytes, print_table
+from bench import Bench, kernel_figure, megabytes, print_table
 from numpy.typing import NDArray
 from searches import Search, search_each
 
 Cost = NDArray[np.float64]  # milliseconds, bytes read and major faults
 
-SCALES = (0.1, 0.3, 1, 2.5)
-MEMORY_SHARE = 0.85  # that the largest index may take
 COLD_SECONDS = 15  # after which a row takes no more queries
 LEAST_MEMORY = 2**30  # that must stay free for the rest of the machine
 BLOCK_BYTES = 512  # the unit of ru_inblock
@@ -24,36 +21,6 @@ BLOCK_BYTES = 512  # the unit of ru_inblock
 
 def available_memory() -> int:
     return kernel_figure(Path("/proc/meminfo"), "MemAvailable")
-
-
-def scale_row(bench: Bench, size: int) -> list[str]:
-    folder = bench.folder
-    if size != folder.size:
-        folder = folder.resized(bench.work / f"scale-{size}", size)
-    index = bench.index("default", folder)
-    each = index.path.stat().st_size / folder.size
-    row = [f"{folder.size:,}", f"{index.seconds:.1f}", megabytes(index.peak_own_bytes)]
-    row.append(f"{each:,.0f}")
-    for queries in folder.sets.values():
-        outcome = bench.measure("default", queries, Search(), folder)
-        row.append(f"{outcome.time()} ({1e6 * outcome.milliseconds / folder.size:.0f})")
-    if folder is not bench.folder:
-        bench.delete(index.path)
-        shutil.rmtree(folder.path)
-    return row
-
-
-def scale(bench: Bench) -> None:
-    """A tenth of the gallery to 2.5 times it, if memory allows. Beyond it, non-mates repeat."""
-    size = bench.folder.size
-    each = bench.index("default", bench.folder).path.stat().st_size / size
-    most = int(round(MEMORY_SHARE * available_memory() / each, -4))
-    least = len(bench.folder.mates())
-    sizes = sorted({max(min(round(size * factor), most), least) for factor in SCALES})
-    print(f"The builds have a budget of {megabytes(MEMORY_BUDGET)} MB.\n")
-    heads = ["Prints", "Build, s", "Peak without mapped files, MB", "Bytes per print"]
-    heads += [f"{name.capitalize()}, ms (per million prints)" for name in bench.folder.sets]
-    print_table(heads, (scale_row(bench, size) for size in sizes))
 
 
 def forget(path: Path) -> None:

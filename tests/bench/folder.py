@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +43,13 @@ def turned(record: bytes, steps: int) -> bytes:
     minutiae["y"] = np.rint(points.imag + max(height / 2, -points.imag.min()))
     minutiae["angle"] += np.uint8(steps)
     return with_minutiae(record, minutiae)
+
+
+def write_manifest(path: Path, size: int) -> None:
+    """Every ten prints make a subject, and one of them has tag 1."""
+    with path.open("w") as file:
+        file.write("print\tsubject\ttags\n")
+        file.writelines(f"{n}\t{n // 10}\t{1 << n % 10}\n" for n in range(size))
 
 
 def evenly(count: int, most: int | None) -> Numbers:
@@ -131,14 +137,3 @@ class Folder:
             lines = "".join(f"{query}\t{mate}\n" for query, mate in enumerate(mates))
             (path / f"{name}-mates.tsv").write_text("query\tid\n" + lines)
         return Folder(path, len(places), renumbered, self.most_queries)
-
-    def resized(self, path: Path, size: int) -> "Folder":
-        """Every mate, and other prints up to `size`. When they run out, they come again."""
-        mates, others = self.mates(), self.others()
-        folder = self.subset(path, [*mates, *others[: max(size - len(mates), 0)]], self.sets)
-        is_mate = set(mates.tolist())
-        rounds = (enumerate(read_records(gallery)) for gallery in repeat(self.gallery))
-        again = (record for old, record in chain.from_iterable(rounds) if old not in is_mate)
-        with folder.gallery.open("ab") as file:
-            file.writelines(islice(again, max(size - folder.size, 0)))
-        return replace(folder, size=max(size, folder.size))

@@ -1,4 +1,4 @@
-"""A gallery in use: single commits, opening, reading and filters."""
+"""A gallery in use: what single adds leave, and filters."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -8,39 +8,35 @@ from typing import Any
 import fpindex
 import numpy as np
 import shards
-from bench import Bench, megabytes, print_table, run_program, timed_program
+from bench import Bench, megabytes, print_table
 from folder import read_records
+from interfaces import started
 from numpy.typing import NDArray
 from searches import Search
 
-ADDS, REMOVALS, GROWN_PRINTS, OPENINGS, READINGS = 10_000, 500, 20_000, 200, 3
+ADDS, GROWN_PRINTS = 10_000, 20_000
 
 
-def calls_program(bench: Bench) -> Path:
-    run_program("ninja", "-C", bench.build / "release", "tests/bench/calls")
-    return bench.build / "release/tests/bench/calls"
+def build_of_first(bench: Bench, path: Path, count: int) -> fpindex.Info:
+    source = bench.work / "first.iso"
+    with source.open("wb") as file:
+        file.writelines(islice(read_records(bench.folder.gallery), count))
+    with fpindex.build(path, source, replace=True) as index:
+        source.unlink()
+        return index.info
 
 
-def times_in(output: bytes) -> NDArray[np.float64]:
-    return np.array(output.split(), dtype=np.float64).reshape(-1, 2)
-
-
-def time_calls(bench: Bench, verb: str, path: Path, operand: Path | int) -> NDArray[np.float64]:
-    """A row for each call: its milliseconds, and those spent in syncs."""
-    return times_in(run_program(calls_program(bench), verb, path, str(operand)))
-
-
-def call_row(name: str, times: NDArray[np.float64]) -> list[str]:
-    whole, syncs = times.T
-    figures = [*np.percentile(whole - syncs, (50, 99, 100)), np.median(syncs), whole.max()]
-    return [name, f"{len(times):,}", *(f"{figure:,.2f}" for figure in figures)]
-
-
-def write_slice(bench: Bench, name: str, first: int, end: int) -> Path:
-    path = bench.work / name
-    with path.open("wb") as file:
-        file.writelines(islice(read_records(bench.folder.gallery), first, end))
-    return path
+def add_singly(bench: Bench, path: Path, first: int, end: int, syncs: str) -> NDArray[np.float64]:
+    """A row for each add: its milliseconds, and those spent in syncs."""
+    source, times = bench.work / "added.iso", []
+    with started(bench.build, "C") as worker:
+        worker.ask("syncs", syncs)
+        for record in islice(read_records(bench.folder.gallery), first, end):
+            source.write_bytes(record)
+            worker.ask("load", source)
+            whole = worker.ask("add", path).milliseconds
+            times.append((whole, worker.ask("syncs", syncs).value / 1e6))
+    return np.array(times)
 
 
 def print_search_times(bench: Bench, fresh: Path, used: Path) -> None:
@@ -63,46 +59,32 @@ def print_commits(bench: Bench) -> None:
     """The last prints are added singly, so the index ends with the prints of a fresh build."""
     size, fresh = bench.folder.size, bench.index("default", bench.folder).path
     built, used = size - min(ADDS, size // 2), bench.work / "used.fpi"
-    fpindex.build(used, write_slice(bench, "slice.iso", 0, built), replace=True).close()
-    adds = time_calls(bench, "add", used, write_slice(bench, "slice.iso", built, size))
-    rows = [call_row(f"Add one print to {built:,} or more", adds)]
-    rows.append(call_row("Open a fresh build", time_calls(bench, "open", fresh, OPENINGS)))
-    rows.append(call_row("Open after the adds", time_calls(bench, "open", used, OPENINGS)))
-    print_search_times(bench, fresh, used)
-    rows.append(
-        call_row("Remove one print", time_calls(bench, "remove", used, min(REMOVALS, size)))
-    )
+    build_of_first(bench, used, built)
+    whole, syncs = add_singly(bench, used, built, size, "on").T
+    figures = [*np.percentile(whole - syncs, (50, 99, 100)), np.median(syncs), whole.max()]
     heads = ("Median without syncs, ms", "99th percentile", "Worst", "Median of syncs")
-    print_table(("Call", "Calls", *heads, "Worst with syncs"), rows)
+    row = [f"{len(whole):,}", *(f"{figure:,.2f}" for figure in figures)]
+    print_table(("Adds", *heads, "Worst with syncs"), [row])
+    print_search_times(bench, fresh, used)
     bench.delete(used)
 
 
 def print_growth(bench: Bench) -> None:
     count, path = min(GROWN_PRINTS, bench.folder.size), bench.work / "grown.fpi"
-    prints = write_slice(bench, "slice.iso", 0, count)
-    fresh = fpindex.build(path, prints, replace=True).info.bytes
+    fresh = build_of_first(bench, path, count).bytes
     with fpindex.build(path, replace=True) as index:
-        time_calls(bench, "grow", path, prints)
+        add_singly(bench, path, 0, count, "off")
         grown = index.info
     row = [f"{count:,}", megabytes(fresh), megabytes(grown.bytes), f"{grown.bytes / fresh:.2f}"]
     heads = ("Prints", "Fresh build, MB", "Grown by single adds, MB", "Ratio", "Segments")
     print_table(heads, [[*row, str(grown.segments)]])
-    bench.delete(path, prints)
+    bench.delete(path)
 
 
 def live(bench: Bench) -> None:
-    """Single adds and removals (open, change, commit) on one thread, and what they leave."""
+    """A long run of single adds (open, add, commit) on one thread, and what they leave."""
     print_commits(bench)
     print_growth(bench)
-
-
-def reading(bench: Bench) -> None:
-    """The gallery's ISO records through fpi_reader, on one core from a warm file."""
-    run = timed_program(calls_program(bench), "read", bench.folder.gallery, str(READINGS))
-    seconds = float(np.median(times_in(run.output)[:, 0])) / 1000
-    size = bench.folder.size
-    row = [f"{size:,}", f"{seconds:.3f}", f"{size / seconds:,.0f}", megabytes(run.peak_bytes)]
-    print_table(("Records", "Seconds", "Records per second", "Peak memory, MB"), [row])
 
 
 def filters(bench: Bench) -> None:

@@ -18,11 +18,13 @@ import peers
 import sections
 import shards
 from bench import PLUGIN, Bench
+from features.section import features
 from folder import Folder
 from searches import Searcher
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "default": sections.default,
+    "features": features,
     "rotation": sections.rotation,
     "no-mates": sections.no_mates,
     "threads": sections.threads,
@@ -34,10 +36,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "subjects": evidence.subjects,
     "reverse": evidence.reverse,
     "false-alarms": evidence.false_alarms,
-    "reading": live.reading,
     "shards": shards.shards,
     "cluster": cluster.cluster,
-    "scale": capacity.scale,
     "cold": capacity.cold,
     "overhead": overhead.overhead,
     "sourceafis": peers.sourceafis,
@@ -66,7 +66,22 @@ def parse_arguments() -> argparse.Namespace:
         "--rows",
         default="",
         metavar="REGEX",
-        help="of `default` or `papers`, such as 'default fast'",
+        help="of `default` or `papers`, such as 'default fast', or of `features`, whose rows are "
+        "called 'SIZE GALLERY FEATURE INTERFACE', such as '^10000 rolled search .* C$'",
+    )
+    add(
+        "--sizes",
+        type=lambda text: sorted(map(positive, text.split(","))),
+        default=[100, 10_000, 100_000, 1_000_000],
+        metavar="N,N",
+        help="of the galleries of `features`; none is larger than the folder's",
+    )
+    add(
+        "--patience",
+        type=float,
+        default=1,
+        metavar="FACTOR",
+        help="multiplies the time that a row of `features` or `overhead` may take",
     )
     add("--peer-prints", type=positive, metavar="N", help="the size of the peers' galleries")
     add("--work", type=Path, metavar="FOLDER", help="keep the indexes here")
@@ -109,6 +124,8 @@ def main() -> None:
             arguments.reuse,
             arguments.peer_prints,
             arguments.rows,
+            arguments.sizes,
+            arguments.patience,
         )
         for name in arguments.sections or ["default"]:
             print(f"## {name}\n\n{SECTIONS[name].__doc__}\n", flush=True)
