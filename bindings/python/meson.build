@@ -1,4 +1,5 @@
-# The wheel: the package, and inside it one unversioned library and the command that links it.
+# The wheel: the package with one unversioned library inside it, and the command. That has the
+# library built in, as no fixed path leads from pip's bin folder to the package.
 interpreter = import('python').find_installation(pure: false)
 site = interpreter.get_install_dir()
 tag = 'python-runtime'
@@ -14,15 +15,11 @@ private_library = shared_library(
   install_tag: tag,
 )
 executable(
-  'fpindex-command',
-  objects: fpindex_command.extract_all_objects(recursive: false),
-  link_with: private_library,
+  'fpindex',
+  objects: [objects, fpindex_command.extract_all_objects(recursive: false)],
   dependencies: system_deps,
-  link_args: '-Wl,-rpath,$ORIGIN',
   install: true,
-  install_dir: site / 'fpindex',
   install_tag: tag,
 )
 install_subdir('fpindex', install_dir: site, install_tag: tag,
                exclude_directories: ['__pycache__', 'cluster/__pycache__', 'report/__pycache__'])
-interpreter.install_sources('fpindex_command.py')

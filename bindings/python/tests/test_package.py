@@ -49,6 +49,7 @@ class Package(unittest.TestCase):
         (library,) = folder.glob("lib/**/libfpindex*")
         found = run(python, "-c", PROGRAM, cwd=folder).split()
         self.assertEqual(found, [str(STEP), str(library)])
+        self.assertEqual(command.read_bytes()[:4], b"\x7fELF")  # a script would start slowly
         words = "search gallery.fpi plain.iso --top 1 --format tsv"
         listed = run(command, *words.split(), cwd=folder)
         self.assertIn(str(STEP), listed.splitlines()[-1].split())
@@ -58,11 +59,17 @@ class Package(unittest.TestCase):
     def test_a_wheel(self):
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", self.home, self.source)
         (wheel,) = self.home.glob("fpindex-*.whl")
+        version = wheel.name.split("-")[1]
         with zipfile.ZipFile(wheel) as archive:
             names = [name for name in archive.namelist() if ".dist-info/" not in name]
         self.assertEqual(
             sorted(name.removeprefix("fpindex/") for name in names if not name.endswith(".py")),
-            ["fpindex-command", "libfpindex.so", "py.typed", "report/style.css"],
+            [
+                f"fpindex-{version}.data/scripts/fpindex",
+                "libfpindex.so",
+                "py.typed",
+                "report/style.css",
+            ],
         )
         self.installs_and_finds_a_mate("wheel", wheel)
 
