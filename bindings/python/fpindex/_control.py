@@ -98,13 +98,14 @@ def _serve(
     arguments: list[Any] = []
     try:
         while True:
-            arguments.append((yield 0))
+            try:
+                arguments.append((yield 0))
+            except GeneratorExit:  # collected: a call here would lose a Ctrl-C
+                return
             if len(arguments) == arity:
                 function(*arguments[1:])
                 arguments.clear()
     except BaseException as failure:
-        if isinstance(failure, GeneratorExit) and len(arguments) < arity:
-            raise
         failures.append(failure)
         lib.cancellation_request(switch)
     while True:

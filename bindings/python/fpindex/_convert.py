@@ -18,8 +18,15 @@ Path = Union[str, "os.PathLike[str]"]
 Integers = Union[Iterable[int], NDArray[np.integer[Any]]]
 
 
+def whole(value: SupportsIndex, name: str) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+
+
 def unsigned(value: SupportsIndex, name: str, bits: int = 64) -> int:
-    number = operator.index(value)
+    number = whole(value, name)
     if number >> bits:
         raise ArgumentError(f"{name} must be from 0 to {2**bits - 1}, not {number}")
     return number
@@ -79,6 +86,11 @@ def decoded(data: bytes) -> str:
 
 def file_name(path: Path) -> bytes:
     return terminated(os.fsencode(path))
+
+
+def in_place(cells: NDArray[Any]) -> ctypes.c_void_p:
+    """Given `cells.ctypes` itself, ctypes would turn a Ctrl-C into an error of its own."""
+    return cells.ctypes.data_as(ctypes.c_void_p)
 
 
 def copied(address: int | None, count: int, dtype: DTypeLike) -> NDArray[Any]:

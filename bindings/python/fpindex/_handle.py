@@ -7,6 +7,8 @@ and a running call holds one of its own, so no call can see a released handle.
 from __future__ import annotations
 
 import ctypes
+import functools
+import operator
 import os
 import threading
 import weakref
@@ -32,15 +34,16 @@ class Pointer(ctypes.c_void_p):
     buffers: tuple[bytes, ...] = ()  # what the handle reads in place
 
     def __init__(self, release: Any, address: int | None = None) -> None:
-        self._release = release
+        """`self.release()` does `self.value = release(self)`, which is None, at most once.
+
+        It is made of built-ins, as a Ctrl-C in a finaliser's Python code would only be printed.
+        """
         self.value = address
+        alias = [ctypes.c_void_p.from_address(ctypes.addressof(self))]  # no reference to self
+        once = map(setattr, alias, ["value"], map(release, alias))
+        self.release = functools.partial(next, once, None)
 
-    def release(self) -> None:
-        address, self.value = self.value, None
-        if address:
-            self._release(address)
-
-    __del__ = release
+    __del__ = property(operator.attrgetter("release"))
 
     def inherit(self, source: Pointer) -> None:
         """Keeps the buffers of `source`, for a handle that was made from it."""
@@ -139,7 +142,7 @@ class Exclusive(Handle):
         self._lock = threading.RLock()
         self._busy = False
         self._pointer = pointer
-        _exclusive.add(self)
+        _exclusive.add(weakref.ref(self, _exclusive.discard))
 
     def _at_rest(self) -> Pointer:
         """Under the lock, only a callback or a signal handler can find the handle busy."""
@@ -216,12 +219,13 @@ class Transaction(Exclusive):
         super()._forked()
 
 
-_exclusive: weakref.WeakSet[Exclusive] = weakref.WeakSet()
+_exclusive: set[weakref.ref[Exclusive]] = set()  # a WeakSet would lose Ctrl-C, like a __del__
 
 
 def _after_fork() -> None:
-    for handle in list(_exclusive):
-        handle._forked()
+    for reference in list(_exclusive):
+        if (handle := reference()) is not None:
+            handle._forked()
 
 
 os.register_at_fork(after_in_child=_after_fork)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import os
-from pathlib import Path
 from typing import Any
 
 TYPES = {
@@ -183,4 +182,5 @@ class Library:
         return function
 
 
-lib = Library(os.environ.get("FPINDEX_LIBRARY") or str(Path(__file__).with_name("libfpindex.so")))
+OWN_LIBRARY = os.path.join(os.path.dirname(__file__), "libfpindex.so")
+lib = Library(os.environ.get("FPINDEX_LIBRARY") or OWN_LIBRARY)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import pathlib
-import tempfile
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -42,16 +41,20 @@ class Calibration(Handle):
     def __reduce__(self) -> tuple[Any, ...]:
         with _scratch_file() as path:
             self.save(path)
-            return _restored, (path.read_bytes(),)
+            with open(path, "rb") as file:
+                return _restored, (file.read(),)
 
 
 @contextmanager
-def _scratch_file() -> Iterator[pathlib.Path]:
+def _scratch_file() -> Iterator[str]:
+    import tempfile  # slow to import
+
     with tempfile.TemporaryDirectory() as folder:
-        yield pathlib.Path(folder, "calibration")
+        yield os.path.join(folder, "calibration")
 
 
 def _restored(saved: bytes) -> Calibration:
     with _scratch_file() as path:
-        path.write_bytes(saved)
+        with open(path, "wb") as file:
+            file.write(saved)
         return Calibration.load(path)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._control import Control
-from ._convert import Integers, Path, file_name, lent, unsigned_array
+from ._convert import Integers, Path, file_name, in_place, lent, unsigned_array
 from ._handle import Exclusive, Handle, Pointer, call, create, number, table
 from ._library import lib
 from .calibration import Calibration
@@ -81,7 +81,7 @@ class Index(Handle):
         """Builds an index in memory alone."""
         control, home = Control(options, TrainOptions), chosen(context)
         with listed(prints)._reading() as source:
-            given = None if ids is None else ids_for(source, ids).ctypes
+            given = None if ids is None else in_place(ids_for(source, ids))
             arguments = home, source, given, optional(centroids), control.options
             made = create(lib.index_release, lib.index_build, *arguments, run=control.run)
         return cls._on(home, made)
@@ -146,7 +146,7 @@ class Index(Handle):
         """Checks these enrolled ids, or all, against lower ones. Gives an array of DUPLICATE."""
         control = Control(options, SearchOptions)
         ids = self.ids() if among is None else unsigned_array(among, "ids")
-        return _duplicates(control, lib.dedupe, self._held(), ids.ctypes, len(ids))
+        return _duplicates(control, lib.dedupe, self._held(), in_place(ids), len(ids))
 
     def duplicates_of(
         self, prints: Iterable[Print], new_ids: Integers, /, **options: Unpack[SearchOptions]
@@ -155,7 +155,7 @@ class Index(Handle):
         control = Control(options, SearchOptions)
         with listed(prints)._reading() as source:
             ids = ids_for(source, new_ids)
-            return _duplicates(control, lib.dedupe_new, self._held(), source, ids.ctypes)
+            return _duplicates(control, lib.dedupe_new, self._held(), source, in_place(ids))
 
     def calibrate(
         self,
@@ -173,7 +173,7 @@ class Index(Handle):
             raise ArgumentError("mates need two columns: a probe's number and an id")
         pairs = unsigned_array((cell for row in rows for cell in row), "mates")
         with listed(() if probes is None else probes)._reading() as prints:
-            given = None if probes is None else prints, pairs.ctypes, len(rows)
+            given = None if probes is None else prints, in_place(pairs), len(rows)
             arguments = lib.calibrate, self._held(), *given, control.options
             return Calibration._around(create(lib.calibration_release, *arguments, run=control.run))
 
@@ -190,7 +190,7 @@ class Index(Handle):
     def read(self, ids: Integers) -> Prints:
         """The enrolled prints with these ids."""
         column, prints = unsigned_array(ids, "ids"), Prints()
-        call(lib.index_read, self._held(), column.ctypes, len(column), prints._held())
+        call(lib.index_read, self._held(), in_place(column), len(column), prints._held())
         return prints
 
     def save(self, path: Path, **options: Unpack[SaveOptions]) -> None:

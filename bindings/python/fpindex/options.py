@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Callable, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._convert import Integers, bit_set, encoded, unsigned, unsigned_array
+from ._convert import Integers, bit_set, encoded, in_place, unsigned, unsigned_array, whole
 from ._handle import Pointer, call, create
 from ._library import lib
 from .calibration import Calibration
@@ -102,7 +101,7 @@ def _text(key: Option) -> Setter:
 
 
 def _signed(value: int, name: str) -> int:
-    number = operator.index(value)
+    number = whole(value, name)
     if not -(2**63) <= number < 2**63:
         raise ArgumentError(f"{name} is out of range: {number}")
     return number
@@ -153,7 +152,7 @@ def _set_settings(options: Pointer, settings: Mapping[str, str | float]) -> None
 
 def _set_ids(options: Pointer, ids: Integers) -> None:
     column = unsigned_array(ids, "ids")
-    call(lib.options_set_ids, options, column.ctypes, len(column))
+    call(lib.options_set_ids, options, in_place(column), len(column))
 
 
 def _set_calibration(options: Pointer, calibration: Calibration) -> None:

@@ -5,15 +5,26 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypedDict, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._convert import Integers, bit_set, decoded, encoded, lent, records, unsigned, unsigned_array
+from ._convert import (
+    Integers,
+    bit_set,
+    decoded,
+    encoded,
+    in_place,
+    lent,
+    records,
+    unsigned,
+    unsigned_array,
+)
+from ._fields import PARTS, Column, Number, Part, PrintDetails
 from ._handle import Exclusive, Pointer, call, create
 from ._library import lib
-from .constants import CORE, DELTA, MINUTIA, RIDGE_COUNT, SUBJECT_NONE, VERTEX, Attribute
+from .constants import MINUTIA, SUBJECT_NONE, Attribute
 from .context import PLAIN
 from .errors import ArgumentError, InUseError
 from .options import check_names, native
@@ -21,73 +32,10 @@ from .options import check_names, native
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-PARTS = {"ridge_counts": RIDGE_COUNT, "cores": CORE, "deltas": DELTA, "region": VERTEX}
-
-
-class PrintDetails(TypedDict, total=False):
-    """Positions here are pixels at 500 dpi in the `iso` convention."""
-
-    id: int | None
-    subject: int | None
-    finger: int
-    impression: int
-    tags: int
-    label: str
-    possible_fingers: Iterable[int]
-    tilt: int
-    tilt_uncertainty: int
-    mirroring: int
-    width: int
-    height: int
-    ridge_counts: ArrayLike
-    cores: ArrayLike
-    deltas: ArrayLike
-    region: ArrayLike
-
-
-class _Number:
-    """An attribute of one print."""
-
-    def __init__(self, key: Attribute) -> None:
-        self.key = key
-
-    def __get__(self, print: Print, owner: object = None) -> int:
-        return self if print is None else int(print._get(lib.prints_get, self.key))
-
-    def __set__(self, print: Print, value: int) -> None:
-        print._set(lib.prints_set, self.key, unsigned(value, self.key.name.lower()))
-
-
-class _Part:
-    """An array of one print, as a read-only copy."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __get__(self, print: Print, owner: object = None) -> NDArray[np.void]:
-        if print is None:
-            return self
-        function = getattr(lib, "prints_" + self.name)
-        with print._prints._alone() as pointer:
-            return lent(function, PARTS.get(self.name, MINUTIA), pointer, print._place(pointer))
-
-    def __set__(self, print: Print, value: object) -> None:
-        raise AttributeError(f"{self.name} can only be given when a print is made")
-
-
-class _Column:
-    """An attribute of every print, as a read-only copy. Assign an array, or one number for all."""
-
-    def __init__(self, key: Attribute) -> None:
-        self.key = key
-
-    def __get__(self, prints: Prints, owner: object = None) -> NDArray[np.uint64]:
-        return self if prints is None else prints._column(self.key)
-
-    def __set__(self, prints: Prints, values: int | Integers) -> None:
-        if isinstance(values, (int, np.integer)):
-            values = np.full(len(prints), unsigned(values, self.key.name.lower()), np.uint64)
-        prints._set_column(self.key, values)
+FRAME_NEEDED = (
+    'rows of minutiae need their convention and their resolution, such as convention="iso" '
+    "(y downwards, degrees counter-clockwise) and resolution=500"
+)
 
 
 class Print:
@@ -112,7 +60,7 @@ class Print:
             self._prints = Prints()
             self._prints._append_minutiae(rows.flatten())
         elif convention is None or resolution is None:
-            raise ArgumentError("rows of minutiae need their convention and their resolution")
+            raise ArgumentError(FRAME_NEEDED)
         else:
             self._prints = Prints.from_arrays([rows], convention=convention, resolution=resolution)
         self._number = 0
@@ -122,19 +70,19 @@ class Print:
             else:
                 setattr(self, name, value)
 
-    minutiae = _Part()
-    ridge_counts = _Part()
-    cores = _Part()
-    deltas = _Part()
-    region = _Part()
-    finger = _Number(Attribute.FINGER)
-    impression = _Number(Attribute.IMPRESSION)
-    tags = _Number(Attribute.TAGS)
-    tilt = _Number(Attribute.TILT)
-    tilt_uncertainty = _Number(Attribute.TILT_UNCERTAINTY)
-    mirroring = _Number(Attribute.MIRRORING)
-    width = _Number(Attribute.WIDTH)
-    height = _Number(Attribute.HEIGHT)
+    minutiae = Part()
+    ridge_counts = Part()
+    cores = Part()
+    deltas = Part()
+    region = Part()
+    finger = Number(Attribute.FINGER)
+    impression = Number(Attribute.IMPRESSION)
+    tags = Number(Attribute.TAGS)
+    tilt = Number(Attribute.TILT)
+    tilt_uncertainty = Number(Attribute.TILT_UNCERTAINTY)
+    mirroring = Number(Attribute.MIRRORING)
+    width = Number(Attribute.WIDTH)
+    height = Number(Attribute.HEIGHT)
 
     @property
     def id(self) -> int | None:
@@ -239,11 +187,11 @@ class Prints(Exclusive, Sequence[Print]):
         if lengths.max(initial=0) > len(cells) or lengths.sum() != len(cells):
             raise ArgumentError(f"the counts do not add up to the {len(cells)} rows")
         if not convention or not resolution:
-            raise ArgumentError("rows of minutiae need their convention and their resolution")
+            raise ArgumentError(FRAME_NEEDED)
         options = native({"convention": convention, "resolution": resolution})
         made = cls()
-        shape = (cells.shape[1], lengths.ctypes, len(lengths))
-        call(lib.prints_append_rows, made._held(), cells.ctypes, *shape, options)
+        shape = (cells.shape[1], in_place(lengths), len(lengths))
+        call(lib.prints_append_rows, made._held(), in_place(cells), *shape, options)
         return made
 
     @classmethod
@@ -255,12 +203,12 @@ class Prints(Exclusive, Sequence[Print]):
         rows = np.concatenate([part for part in parts if len(part)] or [np.empty((0, 3))])
         return cls.from_rows(rows, map(len, parts), convention=convention, resolution=resolution)
 
-    ids = _Column(Attribute.ID)
-    has_ids = _Column(Attribute.HAS_ID)
-    subjects = _Column(Attribute.SUBJECT)
-    fingers = _Column(Attribute.FINGER)
-    impressions = _Column(Attribute.IMPRESSION)
-    tags = _Column(Attribute.TAGS)
+    ids = Column(Attribute.ID)
+    has_ids = Column(Attribute.HAS_ID)
+    subjects = Column(Attribute.SUBJECT)
+    fingers = Column(Attribute.FINGER)
+    impressions = Column(Attribute.IMPRESSION)
+    tags = Column(Attribute.TAGS)
 
     @property
     def labels(self) -> Sequence[str]:
@@ -383,25 +331,29 @@ class Prints(Exclusive, Sequence[Print]):
     def _column(self, key: Attribute) -> NDArray[np.uint64]:
         with self._alone() as pointer:
             values = np.empty(lib.prints_count(pointer), np.uint64)
-            call(lib.prints_get_many, pointer, 0, len(values), key, values.ctypes)
+            call(lib.prints_get_many, pointer, 0, len(values), key, in_place(values))
         values.flags.writeable = False
         return values
 
     def _set_column(self, key: Attribute, values: Integers) -> None:
         column = unsigned_array(values, f"values of {key.name.lower()}", len(self))
         with self._changing() as pointer:
-            call(lib.prints_set_many, pointer, 0, len(column), key, column.ctypes)
+            call(lib.prints_set_many, pointer, 0, len(column), key, in_place(column))
 
     def _append_minutiae(self, minutiae: NDArray[np.void]) -> None:
-        call(lib.prints_append, self._held(), minutiae.ctypes, len(minutiae))
+        call(lib.prints_append, self._held(), in_place(minutiae), len(minutiae))
 
     def _set_part(self, name: str, part: NDArray[np.void]) -> None:
-        call(getattr(lib, "prints_set_" + name), self._held(), part.ctypes, len(part))
+        call(getattr(lib, "prints_set_" + name), self._held(), in_place(part), len(part))
 
 
 def checked(print: object) -> Print:
     if not isinstance(print, Print):
-        hint = ": take one with prints[0]" if isinstance(print, Prints) else ""
+        hint = {
+            Prints: ": take one with prints[0]",
+            np.ndarray: ": make one with Print(rows, convention=..., resolution=...)",
+            str: ": load files with fpindex.read()",
+        }.get(type(print), "")
         raise TypeError(f"expected Print, not {type(print).__name__}{hint}")
     return print
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._control import Control
-from ._convert import Integers, Path, file_name, unsigned, unsigned_array
+from ._convert import Integers, Path, file_name, in_place, unsigned, unsigned_array
 from ._handle import Pointer, Transaction, call, create, number
 from ._library import lib
 from .centroids import Centroids, optional
@@ -73,7 +73,7 @@ class Writer(Transaction):
     def remove(self, ids: Integers) -> None:
         column = unsigned_array(ids, "ids")
         with self._changing() as writer:
-            self._control.run(lib.writer_remove, writer, column.ctypes, len(column))
+            self._control.run(lib.writer_remove, writer, in_place(column), len(column))
 
     def remove_subject(self, subject: int) -> None:
         checked = unsigned(subject, "subject")
@@ -131,7 +131,7 @@ class Writer(Transaction):
                         used.append(_next_ids(writer, pointer))
                     else:
                         used.append(ids_for(pointer, given[count : count + len(batch)]))
-                    self._control.run(function, writer, pointer, used[-1].ctypes)
+                    self._control.run(function, writer, pointer, in_place(used[-1]))
                 count += len(used[-1])
             if given is not None and len(given) != count:
                 raise ArgumentError(f"{len(given)} ids were given for {count} prints")
@@ -140,7 +140,7 @@ class Writer(Transaction):
 
 def _next_ids(writer: Pointer, prints: Pointer) -> NDArray[np.uint64]:
     ids = np.empty(lib.prints_count(prints), np.uint64)
-    call(lib.writer_next_ids, writer, prints, ids.ctypes)
+    call(lib.writer_next_ids, writer, prints, in_place(ids))
     return ids
 
 

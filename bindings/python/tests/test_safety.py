@@ -83,6 +83,20 @@ class Lifetimes(FolderCase):
         found.close()
         self.assertEqual((minutiae.tolist(), ids.tolist()), expected)
 
+    def test_a_finaliser_finds_a_collected_handle_closed(self):
+        seen = []
+
+        class Owner:
+            def __del__(self):
+                seen.append(self.writer.closed)
+                self.writer.close()
+
+        writer, owner = Writer.create(self.path), Owner()
+        owner.writer, owner.cycle = writer, owner
+        del writer, owner
+        gc.collect()
+        self.assertEqual(seen, [True])
+
     def test_closing_during_a_call_lets_it_finish(self):
         self.built()
         context = fpindex.Context(2)
@@ -231,6 +245,18 @@ class Signals(FolderCase):
         for options in ({}, {"progress": lambda *_: None}):
             self.interrupted(self.long_search(**options))
             self.assertEqual(shared_index().search(queries()[1])[0].id, STEP)
+
+    def test_none_is_lost_among_tiny_calls(self):
+        index, chance = shared_index(), random.Random(1)
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.getsignal(signal.SIGALRM))
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for _ in range(500):
+            with self.assertRaises(KeyboardInterrupt):
+                signal.setitimer(signal.ITIMER_REAL, chance.uniform(1e-4, 6e-4))
+                while signal.getitimer(signal.ITIMER_REAL)[0]:
+                    Prints()
+                    index.ids(ids=[0], predicate=lambda ids, *_: ids >= 0)
+                time.sleep(1)
 
     def test_a_query_works_again_after_a_stop(self):
         signals = [signal.SIGINT]
