@@ -4,6 +4,7 @@
 #include "backends/eligible.h"
 #include "core/buffer.h"
 #include "core/error.h"
+#include "core/fetch.h"
 #include "print/geometry.h"
 
 #include <string.h>
@@ -11,6 +12,7 @@
 enum {
     ROUND_LISTS = 32, /* query cylinders whose lists are held at once */
     TILE_PRINTS = 8192,
+    FEWEST_FETCHED = 8, /* blocks that are worth asking whether the cache is cold */
     GRADES = MCC_TOP_GRADE + 1,
     DIRECTION_NOISE = 15 /* degrees by which mated minutiae may differ beyond the rotation */
 };
@@ -109,9 +111,12 @@ static uint32_t first_posting_from(const fpi_mcc_block *blocks, fpi_posting_run 
 }
 
 static void grade_key(const search *self, const fpi_mcc_record *query, tile part, uint32_t key,
-                      uint16_t *best) {
+                      long *reads, uint16_t *best) {
     const fpi_mcc_block *blocks = (const fpi_mcc_block *)part.segment->sections[1].bytes;
     fpi_posting_run run = fpi_postings_run(part.segment, key, key + 1);
+    uint32_t block_count = run.end / MCC_BLOCK - run.first / MCC_BLOCK;
+    if (run.first < run.end && block_count >= FEWEST_FETCHED && fpi_cache_is_cold(reads))
+        fpi_fetch(blocks + run.first / MCC_BLOCK, block_count * sizeof *blocks);
     run.first = first_posting_from(blocks, run, part.first);
     run.end = first_posting_from(blocks, run, part.end);
     if (run.first < run.end)
@@ -150,12 +155,13 @@ static void grade_tile(void *argument, size_t item, uint32_t worker) {
     fpi_direction_range near = fpi_directions_near(
         MCC_BUCKET_DIRECTIONS, (uint16_t)query->angle,
         self->rules.unmatchable_grade ? FPI_HALF_TURN : (uint32_t)self->rules.most_turn);
+    long reads = fpi_disk_reads();
     for (uint32_t i = 0; i < chosen->bucket_count; i++)
         for (uint32_t direction = near.first; direction < near.first + near.count; direction++)
             grade_key(self, query, part,
                       chosen->buckets[i] * MCC_BUCKET_DIRECTIONS +
                           direction % MCC_BUCKET_DIRECTIONS,
-                      best);
+                      &reads, best);
     grade_ineligible(self->gallery, part, 0, best);
 }
 

@@ -2,6 +2,9 @@
 #include "backends/mcc/tuned/tuned.h"
 
 #include "core/error.h"
+#include "core/fetch.h"
+
+enum { VISITS_AT_ONCE = 16 };
 
 typedef struct search {
     const fpi_host *host;
@@ -24,11 +27,36 @@ fpi_status fpi_mcc_tuned_prepare(const fpi_host *host, const void *model, const 
     return fpi_mcc_plan_make(host, model, probe, &self->plan, error);
 }
 
-static void vote_on_keys(const search *self, const fpi_segment *segment, fpi_mcc_visit visit,
-                         uint32_t first, uint32_t end, fpi_ballot *ballot, fpi_mcc_scan *scan) {
-    const fpi_mcc_asker *asker = (const fpi_mcc_asker *)self->plan.askers.data + visit.asker;
+static const fpi_mcc_asker *asker_of(const search *self, fpi_mcc_visit visit) {
+    return (const fpi_mcc_asker *)self->plan.askers.data + visit.asker;
+}
+
+/* The postings whose direction is near enough. The second run is those that wrap round. */
+static void find_runs(const search *self, const fpi_segment *segment, fpi_mcc_visit visit,
+                      fpi_posting_run runs[2]) {
+    fpi_direction_range near =
+        fpi_directions_near(MCC_DIRECTIONS, asker_of(self, visit)->angle, self->plan.most_turn);
+    uint32_t before_wrap = FPI_MIN(near.count, MCC_DIRECTIONS - near.first);
     uint32_t key = visit.cluster * MCC_DIRECTIONS;
-    fpi_posting_run rest = fpi_postings_run(segment, key + first, key + end);
+    runs[0] = fpi_postings_run(segment, key + near.first, key + near.first + before_wrap);
+    runs[1] = fpi_postings_run(segment, key, key + near.count - before_wrap);
+}
+
+static void fetch_from_disk(const fpi_segment *segment, const fpi_mcc_question *question,
+                            fpi_posting_run run) {
+    if (run.first >= run.end)
+        return;
+    size_t stride = fpi_column_bytes(fpi_postings_count(segment));
+    for (uint32_t i = 0; i < question->cell_count; i++)
+        fpi_fetch(segment->sections[2].bytes + question->cells[i] * stride + run.first / 8,
+                  (run.end + 7) / 8 - run.first / 8);
+    fpi_fetch((const fpi_mcc_posting *)segment->sections[1].bytes + run.first,
+              (run.end - run.first) * sizeof(fpi_mcc_posting));
+}
+
+static void vote_on_run(const search *self, const fpi_segment *segment, fpi_mcc_visit visit,
+                        fpi_posting_run rest, fpi_ballot *ballot, fpi_mcc_scan *scan) {
+    const fpi_mcc_asker *asker = asker_of(self, visit);
     while (rest.first < rest.end) {
         uint32_t room = MCC_SCAN_POSTINGS - rest.first % MCC_LINE_POSTINGS;
         fpi_posting_run run = {rest.first, rest.first + FPI_MIN(rest.end - rest.first, room)};
@@ -41,15 +69,19 @@ static void vote_on_keys(const search *self, const fpi_segment *segment, fpi_mcc
 static void vote(void *argument, const fpi_segment *segment, size_t first, size_t end,
                  fpi_ballot *ballot, uint32_t worker) {
     const search *self = argument;
-    for (size_t i = first; i < end && self->host->check_stop(self->host, NULL) == FPI_OK; i++) {
-        fpi_mcc_visit visit = ((const fpi_mcc_visit *)self->plan.visits.data)[i];
-        uint16_t angle = ((const fpi_mcc_asker *)self->plan.askers.data)[visit.asker].angle;
-        fpi_direction_range near = fpi_directions_near(MCC_DIRECTIONS, angle, self->plan.most_turn);
-        uint32_t before_wrap = FPI_MIN(near.count, MCC_DIRECTIONS - near.first);
-        vote_on_keys(self, segment, visit, near.first, near.first + before_wrap, ballot,
-                     self->scans + worker);
-        vote_on_keys(self, segment, visit, 0, near.count - before_wrap, ballot,
-                     self->scans + worker);
+    long reads = fpi_disk_reads();
+    for (; first < end && self->host->check_stop(self->host, NULL) == FPI_OK;
+         first += VISITS_AT_ONCE) {
+        const fpi_mcc_visit *visits = (const fpi_mcc_visit *)self->plan.visits.data + first;
+        size_t count = 2 * FPI_MIN(end - first, (size_t)VISITS_AT_ONCE);
+        fpi_posting_run runs[2 * VISITS_AT_ONCE];
+        for (size_t i = 0; i < count; i += 2)
+            find_runs(self, segment, visits[i / 2], runs + i);
+        bool cold = fpi_cache_is_cold(&reads);
+        for (size_t i = 0; cold && i < count; i++)
+            fetch_from_disk(segment, &asker_of(self, visits[i / 2])->question, runs[i]);
+        for (size_t i = 0; i < count; i++)
+            vote_on_run(self, segment, visits[i / 2], runs[i], ballot, self->scans + worker);
     }
 }
 

@@ -1,10 +1,10 @@
-/* A worker takes a block, looks up the query's keys, groups the matches by print and scores them.
- */
+/* A worker takes a block, looks up the query's keys, and scores the matches print by print. */
 #include "backends/triplet/paper/search.h"
 
 #include "backends/eligible.h"
 #include "backends/triplet/paper/graph.h"
 #include "core/error.h"
+#include "core/fetch.h"
 #include "print/geometry.h"
 
 enum {
@@ -70,6 +70,14 @@ static bool look_up_keys(const fpi_triplets *set, const fpi_block *block, postin
         *total += range.end - range.start;
     }
     return true;
+}
+
+static void fetch_from_disk(const fpi_block *block, const posting_range *ranges, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (ranges[i].start < ranges[i].end)
+            fpi_fetch(block->postings + ranges[i].start,
+                      (ranges[i].end - ranges[i].start) * sizeof *block->postings);
+    fpi_fetch(block->points, block->entry.point_count * sizeof *block->points);
 }
 
 /* Appends the postings that pass both filters, tagged with the number of the query's triplet. */
@@ -221,8 +229,11 @@ static fpi_status search_block(const search_job *job, searcher *self, const fpi_
         return FPI_OK;
     FPI_TRY(fpi_buffer_reserve(host, &self->ranges, set->count * sizeof(posting_range), error));
     size_t postings;
+    long reads = fpi_disk_reads();
     if (!look_up_keys(set, &self->block, self->ranges.data, &postings))
         return fpi_block_damaged(number, "directory", error);
+    if (fpi_cache_is_cold(&reads))
+        fetch_from_disk(&self->block, self->ranges.data, set->count);
     FPI_TRY(fpi_buffer_reserve(host, &self->found,
                                3 * (postings + FPI_TRIANGLE_LANES) * sizeof(uint32_t), error));
     size_t count = keep_eligible(job->gallery, first_slot, self, collect_matches(job, self));
