@@ -207,12 +207,11 @@ static bool is_native_mindtct(const fpi_minutiae_table *state) {
 static fpi_status ask_for_convention(const fpi_layout *layout, fpi_error *error) {
     return fpi_fail(error, FPI_ERROR_ARGUMENT,
                     "the file does not say where its origin is or how its angles count, and a "
-                    "wrong guess would mirror the print: give %s",
+                    "wrong guess would mirror the print; name the convention (--convention): %s, "
+                    "or another from the manual",
                     layout->bare
-                        ? "--convention nbis for MINDTCT's own form, --convention nbis-m1 for its "
-                          "-m1 form, or another convention from the manual"
-                        : "--convention iso for y downwards and degrees counter-clockwise, "
-                          "--convention nbis, --convention nbis-m1, or another from the manual");
+                        ? "nbis for MINDTCT's own form, nbis-m1 for its -m1 form"
+                        : "iso for y downwards and degrees counter-clockwise, nbis, nbis-m1");
 }
 
 static fpi_status read_convention(const fpi_source *source, fpi_minutiae_table *state,

@@ -33,7 +33,7 @@ START_TEST(odd_prints_enrol_and_find_themselves) {
     append_pattern(prints, FPI_MAX_MINUTIAE, 900, 0);
     append_pattern(prints, 256, 0, 12);
     append_pattern(prints, 12, 1400, 0); /* no triangle is small enough to look up */
-    append_pattern(prints, FPI_MAX_MINUTIAE, 20, 0);
+    append_pattern(prints, FPI_MAX_MINUTIAE, 90, 0);
     append_pattern(prints, 6, 2 * FPI_MAX_COORDINATE, 0);
     append_pattern(prints, 2, 100, 0);
     fpi_index *index = index_of(context, (layout){0}, prints);

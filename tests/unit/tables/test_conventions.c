@@ -3,6 +3,8 @@
 #include "print/prints.h"
 #include "texts.h"
 
+#include <stdio.h>
+
 #include <math.h>
 
 static fpi_status append(fpi_prints *prints, const double *rows, uint32_t columns,
@@ -129,7 +131,30 @@ START_TEST(every_allocation_may_fail) {
 }
 END_TEST
 
+START_TEST(other_units_make_a_print_unsearchable) {
+    static const struct {
+        const char *convention, *cause;
+        double pixel, degree;
+    } cases[] = {{"iso", NULL, 1, 1},
+                 {"iso", "radians", 1, 0.01745},
+                 {"nbis", "radians", 1, -0.01745},
+                 {"iso", "other units", 0.0508, 1}};
+    for (size_t i = 0; i < FPI_LENGTH(cases); i++) {
+        char text[1024] = "x,y,angle\n";
+        for (int k = 0; k < 12; k++)
+            (void)snprintf(text + strlen(text), 64, "%.4f,%.4f,%.4f\n", 40 * k * cases[i].pixel,
+                           k * k * 4 * cases[i].pixel, 32 * k * cases[i].degree);
+        fpi_prints *prints = new_prints();
+        ASSERT_OK(read_text(text, (reading){.convention = cases[i].convention}, prints));
+        const char *defect = fpi_prints_defect(prints, 0);
+        ck_assert(cases[i].cause ? defect && strstr(defect, cases[i].cause) : !defect);
+        fpi_prints_release(prints);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
-    return SUITE_OF("conventions", each_convention_gives_its_frame, counts_divide_the_rows,
+    return SUITE_OF("conventions", other_units_make_a_print_unsearchable,
+                    each_convention_gives_its_frame, counts_divide_the_rows,
                     a_fault_appends_nothing, a_long_call_can_be_stopped, every_allocation_may_fail);
 }

@@ -46,7 +46,7 @@ START_TEST(only_mindtcts_own_marks_settle_the_convention) {
     };
     for (size_t i = 0; i < FPI_LENGTH(unsettled); i++)
         ASSERT_FAILS(read_text(unsettled[i], (reading){.skip_bad = true}, prints),
-                     FPI_ERROR_ARGUMENT, "--convention nbis-m1");
+                     FPI_ERROR_ARGUMENT, "name the convention");
     ASSERT_FAILS(read_text("1 2 3\n4 5 236\n", (reading){.convention = "nbis-m1"}, prints),
                  FPI_ERROR_FORMAT, "input: line 2: the angle 236 is too large");
     fpi_prints_release(prints);
