@@ -37,7 +37,11 @@ static bool filter_by_ids(struct job *job) {
 }
 
 bool open_gallery(struct job *job) {
-    return open_indexes(job, job->target, job->shards) && (!job->ids_path || filter_by_ids(job));
+    if (open_indexes(job, job->target, job->shards))
+        return !job->ids_path || filter_by_ids(job);
+    if (job->error.status == FPI_ERROR_FORMAT && job->inputs.count && !job->shards.count)
+        add_to_failure(job, "; the index comes first");
+    return false;
 }
 
 bool list_enrolled(struct job *job, struct enrolled *enrolled) {

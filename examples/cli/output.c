@@ -11,17 +11,28 @@
 
 enum { LONGEST_FACT = 2048, FACT_NAME_WIDTH = 20 };
 
+static void put(const char *text) {
+    while (*text)
+        putchar_unlocked(*text++);
+}
+
+static void put_against_right(const char *text, int width) {
+    for (int gap = width - (int)strlen(text); gap > 0; gap--)
+        putchar_unlocked(' ');
+    put(text);
+}
+
 static void put_value(output_format format, cell_kind kind, const char *value) {
     /* JavaScript and jq would round a larger number, and so name another person. */
     const uint64_t largest_exact = (UINT64_C(1) << 53) - 1;
     if (!value)
-        fputs(format == FORMAT_JSON ? "null" : "", stdout);
+        put(format == FORMAT_JSON ? "null" : "");
     else if (kind == CELL_TEXT)
         put_text(stdout, format, value);
     else if (kind == CELL_ID && format == FORMAT_JSON && strtoull(value, NULL, 10) > largest_exact)
         printf("\"%s\"", value);
     else
-        fputs(value, stdout);
+        put(value);
 }
 
 void set_text(struct listing *listing, int column, const char *text) {
@@ -36,8 +47,27 @@ void set_number(struct listing *listing, int column, const char *format, ...) {
     set_text(listing, column, listing->digits[column]);
 }
 
+/* By hand, since printf() would take most of the time of a long listing. */
+static void set_digits(struct listing *listing, int column, bool negative, uint64_t value,
+                       int decimals) {
+    char *at = listing->digits[column] + sizeof *listing->digits;
+    *--at = '\0';
+    for (int place = 0; value || place <= decimals; place++, value /= 10) {
+        if (place && place == decimals)
+            *--at = '.';
+        *--at = (char)('0' + value % 10);
+    }
+    if (negative)
+        *--at = '-';
+    set_text(listing, column, at);
+}
+
 void set_integer(struct listing *listing, int column, uint64_t value) {
-    set_number(listing, column, "%" PRIu64, value);
+    set_digits(listing, column, false, value, 0);
+}
+
+void set_hundredths(struct listing *listing, int column, float coordinate) {
+    set_digits(listing, column, coordinate < 0, (uint64_t)(fabs(coordinate * 100.0) + 0.5), 2);
 }
 
 void set_flag(struct listing *listing, int column, bool value) {
@@ -85,9 +115,9 @@ static void put_line(const struct listing *listing, bool header) {
         if (!is_shown(listing, column))
             continue;
         if (i)
-            fputs(table ? "  " : "\t", stdout);
+            put(table ? "  " : "\t");
         if (table && (column->width || !text))
-            printf("%*s", column->width, text ? text : "-");
+            put_against_right(text ? text : "-", column->width);
         else
             put_value(listing->format, column->kind, text);
     }
@@ -127,16 +157,20 @@ void listing_object(struct listing *listing, int level) {
         return;
     begin(listing);
     close_lists(listing, level);
-    if (listing->list_has_items || level > 0)
-        printf("%s\n%*s", listing->list_has_items ? "," : "", 1 + level, "");
-    const char *separator = "{";
+    if (listing->list_has_items || level > 0) {
+        put(listing->list_has_items ? ",\n" : "\n");
+        put_against_right("", 1 + level);
+    }
+    const char *separator = "{\"";
     for (int i = 0; listing->columns[i].name; i++) {
         const struct column *column = &listing->columns[i];
         if (column->level != level || !is_shown(listing, column))
             continue;
-        printf("%s\"%s\": ", separator, json_name(listing, column));
+        put(separator);
+        put(json_name(listing, column));
+        put("\": ");
         put_value(FORMAT_JSON, column->kind, listing->cells[i]);
-        separator = ", ";
+        separator = ", \"";
     }
     const char *list = level < MOST_LEVELS - 1 ? listing->lists[level] : NULL;
     if (list)

@@ -49,6 +49,7 @@ struct listing {
 /* `text` is lent until the cell has been written. */
 void set_text(struct listing *listing, int column, const char *text);
 void set_integer(struct listing *listing, int column, uint64_t value);
+void set_hundredths(struct listing *listing, int column, float coordinate);
 void set_flag(struct listing *listing, int column, bool value);
 PRINTF_LIKE(3) void set_number(struct listing *listing, int column, const char *format, ...);
 

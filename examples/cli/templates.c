@@ -11,46 +11,31 @@
 
 struct exporting {
     fpi_exporter *exporter;
-    const char *format; /* as the library calls it */
     bool to_file;
     uint64_t prints;
 };
 
-static bool choose_format(struct job *job, struct exporting *exporting) {
-    static const char *const names[][2] = {
-        {"iso", "iso-2005"},   {"iso-2005", "iso-2005"},   {"ist", "iso-2005"},
-        {"ansi", "ansi-2004"}, {"ansi-2004", "ansi-2004"}, {"378", "ansi-2004"},
-        {"tsv", "tsv"},
-    };
-    const char *dot = strrchr(job->output, '.');
-    const char *name = job->file_format ? job->file_format : dot ? dot + 1 : "";
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strcasecmp(name, names[i][0]) == 0) {
-            exporting->format = names[i][1];
-            return true;
-        }
-    if (job->file_format)
-        return misuse(job, "--format takes iso, ansi or tsv, not \"%s\"", name);
-    return misuse(job, "\"%s\" does not end in .iso, .ansi or .tsv, so --format must say which",
-                  job->output);
-}
-
 /* The exporter has options of its own, as the job's name the format of the input. */
 static bool start_export(struct job *job, struct exporting *exporting) {
     fpi_error *error = &job->error;
+    const char *format = job->file_format ? job->file_format : "";
     exporting->to_file = strcmp(job->output, "-") != 0;
-    if (!choose_format(job, exporting) ||
-        (exporting->to_file && !check_target(job, job->output, FILE_OTHER)))
+    if (exporting->to_file && !check_target(job, job->output, FILE_OTHER))
         return false;
-    if (!exporting->to_file && strcmp(exporting->format, "tsv") != 0 && isatty(STDOUT_FILENO))
+    if (!exporting->to_file && !*format)
+        return misuse(job, "standard output needs --format iso, ansi or tsv");
+    if (!exporting->to_file && strcasecmp(format, "tsv") != 0 && isatty(STDOUT_FILENO))
         return misuse(job, "binary records are not written to a terminal");
     fpi_options *options;
-    bool done = fpi_options_create(job->context, &options, error) == FPI_OK &&
-                fpi_options_set_text(options, FPI_OPTION_FORMAT, exporting->format, error) == 0 &&
-                fpi_options_set(options, FPI_OPTION_REPLACE_FILE, job->force, error) == FPI_OK &&
-                fpi_exporter_create(job->context, exporting->to_file ? job->output : NULL, options,
-                                    &exporting->exporter, error) == FPI_OK;
+    bool done =
+        fpi_options_create(job->context, &options, error) == FPI_OK &&
+        (!*format || fpi_options_set_text(options, FPI_OPTION_FORMAT, format, error) == FPI_OK) &&
+        fpi_options_set(options, FPI_OPTION_REPLACE_FILE, job->force, error) == FPI_OK &&
+        fpi_exporter_create(job->context, exporting->to_file ? job->output : NULL, options,
+                            &exporting->exporter, error) == FPI_OK;
     fpi_options_release(options);
+    if (!done && error->status == FPI_ERROR_ARGUMENT)
+        job->status = EXIT_USAGE;
     return done;
 }
 
@@ -81,7 +66,7 @@ static bool finish_export(struct job *job, struct exporting *exporting, bool don
            pass_on(job, exporting);
     fpi_exporter_release(exporting->exporter);
     if (done && exporting->to_file)
-        announce(job, job->output, "written as %s (prints: %" PRIu64 ")", exporting->format,
+        announce(job, job->output, "written (prints: %" PRIu64 ")",
                  exporting->prints - job->skipped);
     return done;
 }
@@ -113,9 +98,9 @@ static void dump_print(struct listing *listing, const fpi_prints *prints, size_t
     size_t count;
     const fpi_minutia *minutiae = fpi_prints_minutiae(prints, place, &count);
     for (size_t i = 0; i < count; i++) {
-        set_number(listing, X, "%.2f", minutiae[i].x);
-        set_number(listing, Y, "%.2f", minutiae[i].y);
-        set_number(listing, ANGLE, "%.2f", minutiae[i].angle);
+        set_hundredths(listing, X, minutiae[i].x);
+        set_hundredths(listing, Y, minutiae[i].y);
+        set_hundredths(listing, ANGLE, minutiae[i].angle);
         set_text(listing, TYPE, types[minutiae[i].type]);
         set_integer(listing, QUALITY, minutiae[i].quality);
         listing_row(listing, 1);

@@ -45,19 +45,19 @@ static void put_for_terminal(FILE *stream, const char *text) {
         if (is_control(decode(text, &length)))
             put_bytes_escaped(stream, text, length);
         else
-            fwrite(text, 1, length, stream);
+            fwrite_unlocked(text, 1, length, stream);
 }
 
 static void put_json(FILE *stream, const char *text) {
-    putc('"', stream);
+    putc_unlocked('"', stream);
     for (size_t length; *text; text += length) {
         long code = decode(text, &length);
         if (is_control(code) || code == '"' || code == '\\')
             fprintf(stream, "\\u%04lx", code == INVALID ? 0xfffd : (unsigned long)code);
         else
-            fwrite(text, 1, length, stream);
+            fwrite_unlocked(text, 1, length, stream);
     }
-    putc('"', stream);
+    putc_unlocked('"', stream);
 }
 
 static bool starts_formula(const char *text) {
@@ -89,12 +89,12 @@ static bool is_plain_cell(const char *text) {
 static void put_cell(FILE *stream, const char *text) {
     bool plain = is_plain_cell(text);
     if (!plain)
-        putc('\'', stream);
+        putc_unlocked('\'', stream);
     for (size_t length; *text; text += length)
         if (spoils_cell(text, &length) || (!plain && strncmp(text, "\\x", 2) == 0))
             put_bytes_escaped(stream, text, length);
         else
-            fwrite(text, 1, length, stream);
+            fwrite_unlocked(text, 1, length, stream);
 }
 
 void put_text(FILE *stream, output_format format, const char *text) {

@@ -48,7 +48,7 @@ static fpi_status spare_index(const fpi_draft *draft, fpi_error *error) {
 
 static fpi_status start(fpi_exporter *exporter, const char *path, fpi_error *error) {
     FPI_TRY(fpi_encoder_start(&exporter->encoder, &exporter->hosting.host, exporter->options.format,
-                              error));
+                              path, error));
     if (!path)
         return FPI_OK;
     exporter->has_file = true;

@@ -97,6 +97,10 @@ class Search(CommandCase):
         self.assertIn("fewer than 3", answers[0]["reason"])
         self.assertEqual(answers[4]["candidates"][0]["id"], 3)
 
+    def test_swapped_operands_are_pointed_out(self):
+        self.build(GALLERY)
+        self.refused("the index comes first", "search", "gallery.iso", "index")
+
     def test_large_ids_stay_exact(self):
         self.build(GALLERY, "--first-id", 2**53 - 2)
         self.assertEqual(self.best_ids(QUERIES), [2**53 - 2, 2**53 - 1, str(2**53), str(2**53 + 1)])

@@ -1,6 +1,7 @@
 #include "formats/writing/encoder.h"
 
 #include "core/error.h"
+#include "formats/names.h"
 #include "formats/text/words.h"
 #include "formats/writing/records.h"
 #include "formats/writing/tsv.h"
@@ -13,19 +14,26 @@
 #define SAME ((uint64_t)FPI_SUBJECT_SAME)
 
 fpi_status fpi_encoder_start(fpi_encoder *encoder, const fpi_host *host, const char *format,
-                             fpi_error *error) {
+                             const char *path, fpi_error *error) {
     *encoder = (fpi_encoder){.host = host, .subject = NONE};
-    if (strcmp(format, "tsv") == 0) {
+    const char *dot = path ? strrchr(fpi_base_name(path), '.') : ".iso";
+    const char *name = *format || !dot ? format : dot;
+    if (fpi_is_named(name, " tsv ")) {
         encoder->format = FPI_WRITE_TSV;
         return fpi_write_header(encoder, error);
     }
-    if (strcmp(format, "ansi-2004") == 0)
-        encoder->format = FPI_WRITE_ANSI;
-    else if (*format && strcmp(format, "iso-2005") != 0)
+    bool ansi = fpi_is_named(name, " ansi2004 ansi 378 ");
+    encoder->format = ansi ? FPI_WRITE_ANSI : FPI_WRITE_ISO;
+    if (ansi || fpi_is_named(name, " iso2005 iso ist "))
+        return FPI_OK;
+    if (*format)
         return fpi_fail(error, FPI_ERROR_ARGUMENT,
                         "cannot write \"%s\": the formats are iso-2005, ansi-2004 and tsv",
                         fpi_excerpt_of(format).text);
-    return FPI_OK;
+    return fpi_fail(
+        error, FPI_ERROR_ARGUMENT,
+        "the name \"%s\" does not end in .iso, .ansi or .tsv, so the format must be given",
+        fpi_excerpt_of(fpi_base_name(path)).text);
 }
 
 static fpi_status encode(fpi_encoder *encoder, const fpi_prints *prints, size_t number,

@@ -24,9 +24,12 @@ typedef struct fpi_encoder {
     fpi_buffer sorting; /* ridge counts */
 } fpi_encoder;
 
-/* An empty `format` is the default. Whether or not this succeeds, the encoder must be released. */
+/*
+ * An empty `format` goes by the end of `path`, or without one is ISO. Whether or not this succeeds,
+ * the encoder must be released.
+ */
 fpi_status fpi_encoder_start(fpi_encoder *encoder, const fpi_host *host, const char *format,
-                             fpi_error *error);
+                             const char *path, fpi_error *error);
 fpi_status fpi_encoder_add(fpi_encoder *encoder, const fpi_prints *prints, size_t number,
                            fpi_error *error);
 fpi_status fpi_encoder_finish(fpi_encoder *encoder, fpi_error *error);

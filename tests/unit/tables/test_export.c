@@ -276,7 +276,7 @@ END_TEST
 
 static void assert_refused(fpi_prints *prints, const char *words) {
     fpi_exporter *exporter;
-    ASSERT_OK(create(prints, scratch_path("out"), NULL, false, &exporter));
+    ASSERT_OK(create(prints, scratch_path("out"), "iso", false, &exporter));
     ASSERT_FAILS(fpi_exporter_add(exporter, prints, &error), FPI_ERROR_LIMIT, words);
     ASSERT_FAILS(fpi_exporter_commit(exporter, &error), FPI_ERROR_LIMIT, "out: print 1 (input)");
     fpi_exporter_release(exporter);
@@ -325,7 +325,7 @@ START_TEST(the_file_is_private_and_replaces_only_what_it_may) {
     fpi_exporter *early;
     fpi_writer *writer;
     path = scratch_path("index");
-    ASSERT_OK(create(prints, path, NULL, true, &early));
+    ASSERT_OK(create(prints, path, "iso", true, &early));
     ASSERT_OK(fpi_writer_create(fpi_prints_context(prints), path, NULL, NULL, &writer, &error));
     fpi_prints_clear(prints);
     ASSERT_OK(simulate_prints(prints, 0, 2, 0, SIMULATED_PLAIN, &error));
@@ -334,7 +334,7 @@ START_TEST(the_file_is_private_and_replaces_only_what_it_may) {
     fpi_writer_release(writer);
     ASSERT_FAILS(fpi_exporter_commit(early, &error), FPI_ERROR_EXISTS, "is an index");
     fpi_exporter_release(early);
-    ASSERT_FAILS(export(prints, path, NULL, true), FPI_ERROR_EXISTS, "is an index");
+    ASSERT_FAILS(export(prints, path, "iso", true), FPI_ERROR_EXISTS, "is an index");
     fpi_prints_release(back);
     fpi_prints_release(prints);
 }
@@ -349,7 +349,7 @@ static fpi_status export_and_read(fpi_context *context) {
     if (status == FPI_OK)
         status = fpi_prints_append_copy(prints, source, 0, &error);
     if (status == FPI_OK)
-        status = export(prints, target, NULL, false);
+        status = export(prints, target, "iso", false);
     ck_assert_int_eq(unlink(target) == 0, status == FPI_OK);
     if (status == FPI_OK)
         status = export(prints, NULL, "tsv", false);
@@ -369,8 +369,22 @@ START_TEST(every_allocation_may_fail) {
 }
 END_TEST
 
+START_TEST(the_name_chooses_the_format) {
+    fpi_prints *prints = new_prints(), *back = new_prints();
+    ASSERT_OK(read_text("id,x,y,angle\n7,1,2,3\n", (reading){.convention = "iso"}, prints));
+    const char *path = scratch_path("kept.TSV");
+    ASSERT_OK(export(prints, path, NULL, false));
+    ASSERT_OK(read_files(&path, 1, NULL, PLAIN, back));
+    ASSERT_ATTRIBUTE(back, 0, ID, 7);
+    ASSERT_FAILS(export(prints, scratch_path("out.csv"), NULL, false), FPI_ERROR_ARGUMENT,
+                 "the format must be given");
+    fpi_prints_release(prints);
+    fpi_prints_release(back);
+}
+END_TEST
+
 Suite *test_suite(void) {
-    return SUITE_OF("export", seeded_prints_read_back_the_same,
+    return SUITE_OF("export", the_name_chooses_the_format, seeded_prints_read_back_the_same,
                     the_bytes_are_those_of_the_standards, labels_stay_text_in_a_spreadsheet,
                     a_subject_stays_one_and_gaps_are_passed, a_large_subject_fills_long_records,
                     records_shift_a_print_and_use_their_own_codes,
