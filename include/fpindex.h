@@ -667,6 +667,14 @@ FPI_API fpi_status fpi_exporter_commit(fpi_exporter *exporter, fpi_error *error)
 /** Releases @p exporter, and discards what it has not committed. */
 FPI_API void fpi_exporter_release(fpi_exporter *exporter);
 
+/**
+ * Writes @p label to @p cell as the TSV exporter does, so that a spreadsheet keeps it as text and
+ * the readers restore it. Like `snprintf()`, it cuts what does not fit in @p size bytes.
+ *
+ * @return The whole length, which is at most 1 more than 4 times that of @p label.
+ */
+FPI_API size_t fpi_label_to_cell(const char *label, char *cell, size_t size);
+
 /** @} */
 
 /** @defgroup arrays Arrays
@@ -697,6 +705,15 @@ FPI_API void fpi_array_release(fpi_array *array);
  */
 FPI_API fpi_status fpi_mates_load(fpi_context *context, const char *path, fpi_array **mates,
                                   fpi_error *error);
+
+/**
+ * Reads a list of @p ids, one on each line or in a table's column `id`, into rows of one
+ * `uint64_t`. It may be empty.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_ids_load(fpi_context *context, const char *path, fpi_array **ids,
+                                fpi_error *error);
 
 /** @} */
 
@@ -783,7 +800,9 @@ enum fpi_index_key {
     FPI_INDEX_REMOVED = 9, /**< Removed prints that stay in the file until it is compacted. */
     FPI_INDEX_TAIL = 10,   /**< New prints that are compared directly, until they fill a segment. */
     FPI_INDEX_DEAD_BYTES = 11, /**< About what compaction would free. */
-    FPI_INDEX_LATENTS = 12     /**< Enrolled latents. */
+    FPI_INDEX_LATENTS = 12,    /**< Enrolled latents. */
+    /** ::FPI_OK, or why the compaction that follows some commits has failed, until one succeeds. */
+    FPI_INDEX_COMPACTION_STATUS = 13
 };
 
 /**
@@ -818,7 +837,7 @@ FPI_API void fpi_writer_set_control(fpi_writer *writer, const fpi_options *optio
 
 /**
  * Reads ::FPI_INDEX_PRINTS, ::FPI_INDEX_SEQUENCE or ::FPI_INDEX_NEXT_ID into @p value, as the
- * transaction stands.
+ * transaction stands. Also ::FPI_INDEX_COMPACTION_STATUS, which a commit brings up to date.
  *
  * @return A status.
  */
@@ -863,7 +882,9 @@ FPI_API fpi_status fpi_writer_remove_subject(fpi_writer *writer, uint64_t subjec
 FPI_API void fpi_writer_set_sequence(fpi_writer *writer, uint64_t sequence);
 
 /**
- * Makes all changes durable and visible, at once. It ends the transaction.
+ * Makes all changes durable and visible, at once. It ends the transaction. If a fifth of the file
+ * is then waste, it also compacts. Should that fail, the commit still stands and succeeds, and
+ * ::FPI_INDEX_COMPACTION_STATUS gives the cause.
  *
  * @return A status.
  */

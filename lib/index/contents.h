@@ -69,6 +69,10 @@ static inline fpi_run fpi_run_streamed(const fpi_run *run) {
     return streamed;
 }
 
+static inline uint32_t fpi_snapshot_live_prints(const fpi_snapshot *snapshot) {
+    return snapshot->stored.prints - snapshot->removed.prints;
+}
+
 /* The run with the print of this `id` that is not removed, or NULL. */
 const fpi_run *fpi_snapshot_locate(const fpi_snapshot *snapshot, uint64_t id, uint32_t *number);
 

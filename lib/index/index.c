@@ -202,7 +202,7 @@ fpi_status fpi_index_get(fpi_index *index, uint32_t key, uint64_t *value, fpi_er
     FPI_REQUIRE(value, error);
     *value = 0;
     FPI_REQUIRE(index, error);
-    if (key < FPI_INDEX_PRINTS || key > FPI_INDEX_LATENTS)
+    if (key < FPI_INDEX_PRINTS || key > FPI_INDEX_COMPACTION_STATUS)
         return fpi_fail(error, FPI_ERROR_ARGUMENT, "no figure of an index has key %u", key);
     fpi_snapshot *snapshot;
     FPI_TRY(fpi_snapshot_acquire(index, &snapshot, error));

@@ -51,16 +51,34 @@ static fpi_status wait_to_open(fpi_job *job, const char *path, fpi_error *error)
     }
 }
 
+static fpi_status read_base(fpi_job *job, fpi_error *error) {
+    FPI_TRY(fpi_snapshot_read(job->base, NULL, error));
+    fpi_centroids_release(job->centroids);
+    job->centroids = fpi_centroids_retain(job->base->centroids);
+    job->state = job->base->state;
+    return FPI_OK;
+}
+
 fpi_status fpi_job_open(fpi_job *job, const char *path, fpi_error *error) {
     if (job->mode == FPI_APPENDING || job->mode == FPI_REWRITING)
         FPI_TRY(fpi_snapshot_create(job->context, path, &job->base, error));
     FPI_TRY(wait_to_open(job, path, error));
     if (!job->base)
         return FPI_OK;
-    FPI_TRY(fpi_snapshot_read(job->base, NULL, error));
-    job->centroids = fpi_centroids_retain(job->base->centroids);
-    job->state = job->base->state;
+    FPI_TRY(read_base(job, error));
     return fpi_centroids_check_options(job->centroids, &job->options, error);
+}
+
+fpi_status fpi_job_fall_back(fpi_job *job, const char *path, fpi_error *error) {
+    if (!fpi_output_can_fall_back(job->output))
+        return fpi_fail(error, FPI_ERROR_BUSY, "busy: the lock is not held");
+    job->mode = FPI_APPENDING;
+    job->hosting.control = (fpi_control){0};
+    fpi_batch_clear(&job->segmenter.waiting);
+    fpi_snapshot_release(job->base);
+    FPI_TRY(fpi_snapshot_create(job->context, path, &job->base, error));
+    FPI_TRY(fpi_output_fall_back(job->output, job->context, path, &job->base->store, error));
+    return read_base(job, error);
 }
 
 fpi_status fpi_job_train(fpi_job *job, const fpi_backend *backend, const fpi_entry *sample,
@@ -92,9 +110,14 @@ fpi_status fpi_job_begin_file(fpi_job *job, fpi_error *error) {
 
 fpi_status fpi_job_commit(fpi_job *job, fpi_error *error) {
     const fpi_host *host = &job->hosting.host;
-    /* A new file may take the place of one with any prints. */
-    if (job->mode != FPI_APPENDING)
+    if (job->mode == FPI_APPENDING) {
+        fpi_output_drop(job->output, job->base->state_section);
+    } else {
+        /* A new file may take the place of one with any prints. */
         job->state.erasures = fpi_stir(job->segmenter.digest, job->state.transactions);
+        job->state.dead_at_failure = 0;
+        job->state.compaction_status = FPI_OK;
+    }
     FPI_TRY(
         fpi_output_whole(job->output, FPI_SECTION_STATE, 0, &job->state, sizeof job->state, error));
     FPI_TRY(host->check_stop(host, error));

@@ -30,6 +30,9 @@ void fpi_job_start(fpi_job *job, fpi_context *context, fpi_write_mode mode,
 /* Gets the output and any base, waiting for the lock as long as the options allow. */
 fpi_status fpi_job_open(fpi_job *job, const char *path, fpi_error *error);
 
+/* Turns a rewrite that has failed into an append that nothing stops, if it has the lock. */
+fpi_status fpi_job_fall_back(fpi_job *job, const char *path, fpi_error *error);
+
 /* Sets the centroids and the state's account of them, from the job's settings and `sample`. */
 fpi_status fpi_job_train(fpi_job *job, const fpi_backend *backend, const fpi_entry *sample,
                          uint32_t count, fpi_error *error);

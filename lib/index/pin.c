@@ -31,17 +31,14 @@ static fpi_status still_holds(const fpi_snapshot *live, const fpi_entry *entry, 
 
 static fpi_status hide_removed(const fpi_snapshot *live, fpi_run *run, uint64_t *bits,
                                fpi_error *error) {
-    const fpi_run *copy = copy_of(live, run);
-    if (copy) {
-        run->removed = copy->removed;
-        run->removed_bits = copy->removed_bits ? bits : NULL;
-        if (copy->removed_bits)
-            memcpy(bits, copy->removed_bits, fpi_bitmap_size(run->roster.count));
-        return FPI_OK;
-    }
-    run->removed = (fpi_tally){0};
-    run->removed_bits = bits;
-    for (uint32_t number = 0; number < run->roster.count; number++) {
+    const fpi_run *copy = copy_of(live, run), *known = copy ? copy : run;
+    if (known->removed_bits)
+        memcpy(bits, known->removed_bits, fpi_bitmap_size(run->roster.count));
+    run->removed = known->removed;
+    run->removed_bits = !copy || copy->removed_bits ? bits : NULL;
+    for (uint32_t number = 0; !copy && number < run->roster.count; number++) {
+        if (fpi_bitmap_has(bits, number))
+            continue;
         fpi_entry entry;
         bool held;
         FPI_TRY(entry_of(run, number, &entry, error));

@@ -1,12 +1,15 @@
+/* A new file from the prints of a snapshot: for compaction, backup and merging. */
 #ifndef FPI_INDEX_REWRITE_H
 #define FPI_INDEX_REWRITE_H
 
 #include "index/job.h"
 
-/*
- * After `writer` has committed to `path` and unlocked: compacts the index if that is worth it and
- * nobody holds the lock. The commit stands whatever happens, so nothing is reported.
- */
-void fpi_compact_if_due(const fpi_job *writer, const char *path);
+typedef struct fpi_rewrite_plan {
+    bool retrains;
+    bool only_frees; /* rebuilds as little as it can, and leaves a tail as it is */
+} fpi_rewrite_plan;
+
+/* Writes the job's base, less its removed prints, to the job's output, and commits. */
+fpi_status fpi_rewrite(fpi_job *job, fpi_rewrite_plan plan, fpi_error *error);
 
 #endif

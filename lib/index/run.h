@@ -1,5 +1,4 @@
-/* Prints that were written together, by rising id: a segment, or without data a piece of the tail.
- */
+/* Prints written together, by rising id: a segment or, without data, a piece of the tail. */
 #ifndef FPI_INDEX_RUN_H
 #define FPI_INDEX_RUN_H
 
@@ -40,12 +39,16 @@ static inline bool fpi_run_is_segment(const fpi_run *run) {
     return run->shares[FPI_BACKEND_PART].section_count > 0;
 }
 
+static inline uint32_t fpi_run_live_prints(const fpi_run *run) {
+    return run->roster.count - run->removed.prints;
+}
+
 /* The sections that come before the parts' data. `entries` have rising ids. */
 fpi_status fpi_run_write(const fpi_host *host, fpi_output *output, const fpi_summary *summary,
                          const fpi_entry *entries, fpi_error *error);
 fpi_status fpi_run_read(fpi_cursor *cursor, fpi_run *run, fpi_error *error);
 
-/* Checks the bounds and the checksum of the record of print `number`. */
+/* Checks the bounds, the checksum and the values of the record of print `number`. */
 fpi_status fpi_run_entry(const fpi_run *run, uint32_t number, fpi_entry *entry, fpi_error *error);
 
 /* The first print from `first` on whose id is at least `id`, or the number of prints. */

@@ -53,10 +53,12 @@ typedef struct fpi_removals {
 typedef struct fpi_state {
     uint64_t sequence, next_id;
     uint64_t transactions;
-    uint64_t erasures;    /* a digest that changes whenever a print goes */
-    uint32_t sample;      /* how many prints the centroids learnt from */
-    uint32_t provisional; /* 1 if compaction may train them again */
-    uint8_t reserved[24];
+    uint64_t erasures;            /* a digest that changes whenever a print goes */
+    uint32_t sample;              /* how many prints the centroids learnt from */
+    uint32_t provisional;         /* 1 if compaction may train them again */
+    uint64_t dead_at_failure;     /* the dead bytes when an unasked compaction last failed, */
+    fpi_status compaction_status; /* and why; both 0 in a new file */
+    uint8_t reserved[12];
 } fpi_state;
 
 /* Reads a store's sections in order. */

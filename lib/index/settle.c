@@ -1,5 +1,4 @@
-/* The end of a transaction: which runs merge with the new prints, and what was removed from the
- * rest. */
+/* The end of a transaction: the runs that merge with its prints, and the others' removals. */
 #include "index/writer.h"
 
 #include "core/error.h"
@@ -7,10 +6,6 @@
 /* A run that stays is this many times larger than the next, so a search meets few small ones. */
 enum { TIER_RATIO = 4 };
 static const double MERGEABLE = 0.5;
-
-static uint32_t live_prints(const fpi_run *run) {
-    return run->roster.count - run->removed.prints;
-}
 
 /* Marks the runs of the base that merge. Returns whether the result stays in the tail. */
 static bool choose_merges(fpi_writer *writer) {
@@ -20,21 +15,21 @@ static bool choose_merges(fpi_writer *writer) {
     fpi_change *changes = writer->changes.data;
     uint64_t gathered = segmenter->waiting.count, tail = gathered;
     for (uint32_t i = 0; i < base->run_count; i++)
-        tail += fpi_run_is_segment(&runs[i]) ? 0 : live_prints(&runs[i]);
+        tail += fpi_run_is_segment(&runs[i]) ? 0 : fpi_run_live_prints(&runs[i]);
     bool has_segments = base->segment_count + segmenter->runs > 0;
     bool as_tail = fpi_segmenter_suits_tail(segmenter, tail,
                                             has_segments ? FPI_TAIL_PRINTS : FPI_SMALL_GALLERY);
     for (bool grew = gathered > 0; grew;) {
         grew = false;
         for (uint32_t i = base->run_count; i-- > 0;) {
-            bool small = live_prints(&runs[i]) < TIER_RATIO * gathered;
+            bool small = fpi_run_live_prints(&runs[i]) < TIER_RATIO * gathered;
             bool merges = fpi_run_is_segment(&runs[i])
                               ? small && !as_tail &&
                                     fpi_segmenter_fullness(segmenter, &runs[i].summary) <= MERGEABLE
                               : small || !as_tail;
             if (merges && !changes[i].merged) {
                 changes[i].merged = grew = true;
-                gathered += live_prints(&runs[i]);
+                gathered += fpi_run_live_prints(&runs[i]);
             }
         }
     }
@@ -66,7 +61,6 @@ fpi_status fpi_writer_settle(fpi_writer *writer, fpi_error *error) {
                    fpi_segmenter_suits_tail(segmenter, segmenter->waiting.count, FPI_SMALL_GALLERY);
     if (job->base) {
         FPI_TRY(fpi_writer_look(writer, error));
-        fpi_output_drop(job->output, job->base->state_section);
         as_tail = choose_merges(writer);
     }
     for (uint32_t i = 0; writer->view && i < writer->view->run_count; i++)

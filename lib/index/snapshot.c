@@ -55,6 +55,7 @@ static void merge_state(fpi_state *state, const fpi_state *more) {
     state->transactions = FPI_MAX(state->transactions, more->transactions);
     state->erasures = fpi_stir(fpi_stir(0, state->erasures), more->erasures);
     state->provisional &= more->provisional;
+    state->compaction_status = FPI_MAX(state->compaction_status, more->compaction_status);
 }
 
 fpi_status fpi_snapshot_derive(fpi_snapshot *snapshot, fpi_error *error) {
@@ -111,7 +112,7 @@ static fpi_status number_slots(fpi_snapshot *snapshot, fpi_error *error) {
         fpi_tally_add(&snapshot->stored, &run->summary.tally);
         fpi_tally_add(&snapshot->removed, &run->removed);
         if (!fpi_run_is_segment(run))
-            snapshot->tail_prints += run->roster.count - run->removed.prints;
+            snapshot->tail_prints += fpi_run_live_prints(run);
     }
     return FPI_OK;
 }
@@ -171,7 +172,7 @@ uint32_t fpi_snapshot_slot_count(const fpi_snapshot *snapshot) {
 uint64_t fpi_snapshot_figure(const fpi_snapshot *snapshot, uint32_t key) {
     const fpi_tally *stored = &snapshot->stored, *removed = &snapshot->removed;
     const uint64_t figures[] = {
-        [FPI_INDEX_PRINTS] = stored->prints - removed->prints,
+        [FPI_INDEX_PRINTS] = fpi_snapshot_live_prints(snapshot),
         [FPI_INDEX_UNSEARCHABLE] = stored->unsearchable - removed->unsearchable,
         [FPI_INDEX_MINUTIAE] = stored->minutiae - removed->minutiae,
         [FPI_INDEX_SEGMENTS] = snapshot->segment_count,
@@ -183,6 +184,7 @@ uint64_t fpi_snapshot_figure(const fpi_snapshot *snapshot, uint32_t key) {
         [FPI_INDEX_TAIL] = snapshot->tail_prints,
         [FPI_INDEX_DEAD_BYTES] = snapshot->dead_bytes,
         [FPI_INDEX_LATENTS] = stored->latents - removed->latents,
+        [FPI_INDEX_COMPACTION_STATUS] = (uint32_t)snapshot->state.compaction_status,
     };
     return key < FPI_LENGTH(figures) ? figures[key] : 0;
 }

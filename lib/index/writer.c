@@ -2,8 +2,8 @@
 #include "index/writer.h"
 
 #include "core/error.h"
+#include "index/compact.h"
 #include "index/registry.h"
-#include "index/rewrite.h"
 
 #include <string.h>
 
@@ -66,7 +66,7 @@ static fpi_status start_appending(fpi_writer *writer, fpi_error *error) {
     FPI_TRY(fpi_path_anchor(writer->path, writer->absolute_path, error));
     FPI_TRY(fpi_job_open(job, writer->path, error));
     writer->slots = job->base->stored.prints;
-    writer->prints = writer->slots - job->base->removed.prints;
+    writer->prints = fpi_snapshot_live_prints(job->base);
     job->segmenter = fpi_segmenter_start(&job->hosting, job->output, job->centroids, &job->options);
     return FPI_OK;
 }
@@ -132,11 +132,17 @@ fpi_status fpi_writer_get(const fpi_writer *writer, uint32_t key, uint64_t *valu
     FPI_REQUIRE(value, error);
     *value = 0;
     FPI_REQUIRE(writer, error);
-    if (key != FPI_INDEX_PRINTS && key != FPI_INDEX_SEQUENCE && key != FPI_INDEX_NEXT_ID)
+    const fpi_state *state = &writer->job.state;
+    if (key == FPI_INDEX_PRINTS)
+        *value = writer->prints;
+    else if (key == FPI_INDEX_SEQUENCE)
+        *value = state->sequence;
+    else if (key == FPI_INDEX_NEXT_ID)
+        *value = state->next_id;
+    else if (key == FPI_INDEX_COMPACTION_STATUS)
+        *value = (uint32_t)state->compaction_status;
+    else
         return fpi_fail(error, FPI_ERROR_ARGUMENT, "no figure of a writer has key %u", key);
-    *value = key == FPI_INDEX_PRINTS     ? writer->prints
-             : key == FPI_INDEX_SEQUENCE ? writer->job.state.sequence
-                                         : writer->job.state.next_id;
     return FPI_OK;
 }
 
@@ -168,9 +174,10 @@ static fpi_status commit(fpi_writer *writer, fpi_error *error) {
 fpi_status fpi_writer_commit(fpi_writer *writer, fpi_error *error) {
     FPI_REQUIRE(writer, error);
     fpi_status status = commit(writer, error);
+    bool due = status == FPI_OK && fpi_compaction_is_due(&writer->job);
     end_transaction(writer);
-    if (status == FPI_OK && writer->job.mode == FPI_APPENDING)
-        fpi_compact_if_due(&writer->job, writer->absolute_path);
+    if (due)
+        fpi_compact_unasked(&writer->job, writer->absolute_path);
     return fpi_in_file(writer->path, status, error);
 }
 

@@ -41,10 +41,17 @@ static fpi_status open_folder(fpi_draft *draft, const char *path, fpi_error *err
     return draft->folder >= 0 ? FPI_OK : fpi_fail_system(error, errno, "cannot open its folder");
 }
 
+bool fpi_draft_holds_name(const fpi_draft *draft) {
+    return fpi_file_is_at(draft->replaced, draft->folder, draft->name);
+}
+
 /* Holds the lock of whatever has the name, so that no writer commits to a file about to go. */
 static fpi_status claim_name(fpi_draft *draft, fpi_error *error) {
-    if (fpi_file_is_at(draft->replaced, draft->folder, draft->name))
+    if (fpi_draft_holds_name(draft))
         return FPI_OK;
+    if (draft->is_revision)
+        return fpi_fail(error, FPI_ERROR_BUSY,
+                        "another program moved, deleted or replaced it meanwhile");
     fpi_file_unlock(draft->replaced);
     fpi_file_close(&draft->replaced);
     struct stat facts;
@@ -80,8 +87,7 @@ static void name_in_proc(int file, char name[SHORT_NAME]) {
     (void)snprintf(name, SHORT_NAME, "/proc/self/fd/%d", file);
 }
 
-/* Unnamed if it can be, so that even a kill leaves nothing. NFS, or a missing /proc, need a name.
- */
+/* Unnamed, so that even a kill leaves nothing, except on NFS or without /proc. */
 static fpi_status create_file(fpi_draft *draft, fpi_error *error) {
     char name[SHORT_NAME];
     draft->file = openat(draft->folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, PRIVATE_MODE);

@@ -87,6 +87,10 @@ fpi_status fpi_file_sync(int file, fpi_error *error) {
     return fsync(file) == 0 ? FPI_OK : fpi_fail_system(error, errno, "cannot sync");
 }
 
+fpi_status fpi_file_sync_data(int file, fpi_error *error) {
+    return fdatasync(file) == 0 ? FPI_OK : fpi_fail_system(error, errno, "cannot sync");
+}
+
 fpi_status fpi_file_sync_name(const char *path, fpi_error *error) {
     char name[PATH_MAX];
     if (!realpath(path, name))

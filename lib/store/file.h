@@ -1,5 +1,4 @@
-/* System calls on open files. Here and in the rest of the store, callers name the file in errors.
- */
+/* System calls on files. Throughout the store, it is for callers to name the file in errors. */
 #ifndef FPI_STORE_FILE_H
 #define FPI_STORE_FILE_H
 
@@ -26,6 +25,9 @@ fpi_status fpi_file_size(int file, uint64_t *size, fpi_error *error);
 fpi_status fpi_file_write(int file, const void *bytes, size_t count, uint64_t offset,
                           fpi_error *error);
 fpi_status fpi_file_sync(int file, fpi_error *error);
+
+/* Only its bytes and size, which spares the file system's journal when a header is overwritten. */
+fpi_status fpi_file_sync_data(int file, fpi_error *error);
 
 /* Syncs the folder that holds the file at `path`, unless that folder may not be read. */
 fpi_status fpi_file_sync_name(const char *path, fpi_error *error);

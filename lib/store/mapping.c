@@ -36,8 +36,13 @@ static bool map_aligned(fpi_mapping *mapping) {
            map_at(mapping, mapping->streamed, MADV_HUGEPAGE);
 }
 
-fpi_status fpi_mapping_create(const fpi_context *context, int file, uint64_t length,
-                              fpi_mapping **mapping, fpi_error *error) {
+fpi_status fpi_mapping_acquire(const fpi_context *context, int file, uint64_t length,
+                               fpi_mapping *known, fpi_mapping **mapping, fpi_error *error) {
+    if (known && known->capacity >= length) {
+        fpi_reference_add(&known->references);
+        *mapping = known;
+        return FPI_OK;
+    }
     fpi_mapping *made = fpi_allocate_zeroed(context, sizeof *made, error);
     if (!made)
         return FPI_ERROR_MEMORY;

@@ -21,9 +21,10 @@ struct fpi_output {
     int file;
     fpi_draft draft; /* owns the file when creating */
 
-    fpi_header base;     /* the commit that this one follows */
-    unsigned stale_slot; /* overwritten first, so that the other stays good */
-    uint64_t size_found; /* what the file shrinks back to on failure; 0 for never */
+    fpi_header base;      /* the commit that this one follows */
+    fpi_mapping *mapping; /* of that commit, for views to share */
+    unsigned stale_slot;  /* overwritten first, so that the other stays good */
+    uint64_t size_found;  /* what the file shrinks back to on failure; 0 for never */
 
     /* Offsets: bytes up to `end` wait in `piece`, each at its offset modulo the piece size. */
     uint64_t written, summed, end;
@@ -39,7 +40,8 @@ static fpi_status start(const fpi_host *host, fpi_output **output, fpi_error *er
     *output = made;
     if (!made)
         return FPI_ERROR_MEMORY;
-    *made = (fpi_output){.host = host, .process = getpid(), .file = FPI_NO_FILE};
+    *made = (fpi_output){
+        .host = host, .kind = FPI_INDEX_FILE, .process = getpid(), .file = FPI_NO_FILE};
     made->piece = host->allocate(host, FPI_PIECE_SIZE, error);
     return made->piece ? FPI_OK : FPI_ERROR_MEMORY;
 }
@@ -55,23 +57,28 @@ fpi_status fpi_output_create(const fpi_host *host, const char *path, fpi_file_ki
     return fpi_output_write(made, ZEROS, FPI_HEADERS_SIZE, error);
 }
 
+static fpi_status follow_latest(fpi_output *output, const fpi_context *context, const char *path,
+                                fpi_store *base, fpi_error *error) {
+    FPI_TRY(fpi_store_open_file(base, context, output->file, NULL, error));
+    output->mapping = base->mapping;
+    fpi_reference_add(&base->mapping->references);
+    FPI_TRY(fpi_buffer_append(output->host, &output->entries, base->sections.data,
+                              base->sections.size, error));
+    output->base = base->headers[base->slot];
+    /* Whoever named the file may not have synced its folder yet, or have been killed first. */
+    if (output->base.commit == 1)
+        FPI_TRY(fpi_file_sync_name(path, error));
+    output->stale_slot = !base->slot;
+    output->written = output->summed = output->end = base->length;
+    return fpi_file_size(output->file, &output->size_found, error);
+}
+
 fpi_status fpi_output_append(const fpi_host *host, const fpi_context *context, const char *path,
                              fpi_store *base, fpi_output **output, fpi_error *error) {
     FPI_TRY(start(host, output, error));
-    fpi_output *made = *output;
-    made->purpose = APPENDING;
-    made->kind = FPI_INDEX_FILE;
-    FPI_TRY(fpi_file_lock(AT_FDCWD, path, O_RDWR, &made->file, error));
-    FPI_TRY(fpi_store_open_file(base, context, made->file, error));
-    FPI_TRY(
-        fpi_buffer_append(host, &made->entries, base->sections.data, base->sections.size, error));
-    made->base = base->headers[base->slot];
-    /* Whoever named the file may not have synced its folder yet, or have been killed first. */
-    if (made->base.commit == 1)
-        FPI_TRY(fpi_file_sync_name(path, error));
-    made->stale_slot = !base->slot;
-    made->written = made->summed = made->end = base->length;
-    return fpi_file_size(made->file, &made->size_found, error);
+    (*output)->purpose = APPENDING;
+    FPI_TRY(fpi_file_lock(AT_FDCWD, path, O_RDWR, &(*output)->file, error));
+    return follow_latest(*output, context, path, base, error);
 }
 
 fpi_status fpi_output_rewrite(const fpi_host *host, const fpi_context *context, const char *path,
@@ -80,8 +87,26 @@ fpi_status fpi_output_rewrite(const fpi_host *host, const fpi_context *context, 
     if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
         return fpi_fail_system(error, errno, "cannot open");
     FPI_TRY(fpi_output_create(host, path, FPI_INDEX_FILE, true, output, error));
-    FPI_TRY(fpi_store_open_file(base, context, (*output)->draft.replaced, error));
-    return fpi_draft_sweep(&(*output)->draft, error);
+    fpi_draft *draft = &(*output)->draft;
+    draft->is_revision = true;
+    FPI_TRY(fpi_store_open_file(base, context, draft->replaced, NULL, error));
+    return fpi_draft_sweep(draft, error);
+}
+
+bool fpi_output_can_fall_back(const fpi_output *output) {
+    return output && output->purpose == CREATING && fpi_draft_holds_name(&output->draft);
+}
+
+fpi_status fpi_output_fall_back(fpi_output *output, const fpi_context *context, const char *path,
+                                fpi_store *base, fpi_error *error) {
+    output->purpose = APPENDING;
+    output->file = output->draft.replaced;
+    output->draft.replaced = FPI_NO_FILE;
+    fpi_draft_withdraw(&output->draft);
+    fpi_draft_close(&output->draft);
+    output->section = (fpi_extent){0};
+    output->entries.size = 0;
+    return follow_latest(output, context, path, base, error);
 }
 
 fpi_status fpi_output_in_memory(const fpi_host *host, fpi_output **output, fpi_error *error) {
@@ -102,6 +127,8 @@ static void sum_waiting(fpi_output *output, const uint8_t *piece) {
 
 static fpi_status write_waiting(fpi_output *output, const uint8_t *piece, fpi_error *error) {
     uint64_t offset = output->written, count = output->end - offset;
+    if (count == 0)
+        return FPI_OK;
     sum_waiting(output, piece);
     FPI_TRY(fpi_file_write(output->file, piece + offset % FPI_PIECE_SIZE, count, offset, error));
     output->written = output->end;
@@ -159,7 +186,8 @@ fpi_status fpi_output_view(fpi_output *output, const fpi_context *context, fpi_s
                            fpi_error *error) {
     FPI_TRY(end_section(output, error));
     FPI_TRY(write_waiting(output, output->piece, error));
-    FPI_TRY(fpi_mapping_create(context, output->file, output->end, &view->mapping, error));
+    FPI_TRY(fpi_mapping_acquire(context, output->file, output->end, output->mapping, &view->mapping,
+                                error));
     view->bytes = view->mapping->bytes;
     view->length = output->end;
     return fpi_buffer_append(view->host, &view->sections, output->entries.data,
@@ -190,7 +218,7 @@ static fpi_status write_headers(fpi_output *output, fpi_error *error) {
         uint64_t offset = (uint64_t)(output->stale_slot ^ i) * FPI_SLOT_SIZE;
         FPI_TRY(fpi_file_write(output->file, &slot, sizeof slot, offset, error));
         if (output->purpose == APPENDING)
-            FPI_TRY(fpi_file_sync(output->file, error));
+            FPI_TRY(fpi_file_sync_data(output->file, error));
     }
     return FPI_OK;
 }
@@ -201,7 +229,7 @@ fpi_status fpi_output_commit(fpi_output *output, fpi_error *error) {
         FPI_TRY(write_headers(output, error));
         return output->purpose == CREATING ? fpi_draft_publish(&output->draft, error) : FPI_OK;
     }
-    FPI_TRY(fpi_file_sync(output->file, error));
+    FPI_TRY(fpi_file_sync_data(output->file, error));
     output->size_found = 0; /* from here on, readers may be using the new bytes */
     fpi_status status = write_headers(output, error);
     if (status != FPI_OK)
@@ -211,7 +239,7 @@ fpi_status fpi_output_commit(fpi_output *output, fpi_error *error) {
 
 fpi_status fpi_output_open(const fpi_output *output, const fpi_context *context, fpi_store *store,
                            fpi_error *error) {
-    return fpi_store_open_file(store, context, output->file, error);
+    return fpi_store_open_file(store, context, output->file, output->mapping, error);
 }
 
 static void undo(fpi_output *output) {
@@ -234,6 +262,7 @@ void fpi_output_release(fpi_output *output) {
         fpi_draft_close(&output->draft);
     else
         fpi_file_close(&output->file);
+    fpi_mapping_release(output->mapping);
     const fpi_host *host = output->host;
     fpi_buffer_release(host, &output->entries);
     host->release(host, output->piece);

@@ -21,6 +21,14 @@ fpi_status fpi_output_append(const fpi_host *host, const fpi_context *context, c
 fpi_status fpi_output_rewrite(const fpi_host *host, const fpi_context *context, const char *path,
                               fpi_store *base, fpi_output **output, fpi_error *error);
 
+/*
+ * A rewrite that has failed can go on as if fpi_output_append() had begun it, with no other writer
+ * in between. `output` may be NULL for the first, which says whether it has the lock.
+ */
+bool fpi_output_can_fall_back(const fpi_output *output);
+fpi_status fpi_output_fall_back(fpi_output *output, const fpi_context *context, const char *path,
+                                fpi_store *base, fpi_error *error);
+
 /* An index that is on no disk. */
 fpi_status fpi_output_in_memory(const fpi_host *host, fpi_output **output, fpi_error *error);
 

@@ -77,16 +77,11 @@ static fpi_status read_header(fpi_store *store, int file, fpi_file_kind kind, fp
     return take_header(store, slots, size, error);
 }
 
-/* `mapping` is NULL, or one of the same file to use again if it is long enough. */
 static fpi_status read_file(fpi_store *store, const fpi_context *context, int file,
-                            fpi_file_kind kind, fpi_mapping *mapping, fpi_error *error) {
+                            fpi_file_kind kind, fpi_mapping *known, fpi_error *error) {
     FPI_TRY(read_header(store, file, kind, error));
-    if (mapping && mapping->capacity >= store->length)
-        fpi_reference_add(&mapping->references);
-    else
-        FPI_TRY(fpi_mapping_create(context, file, store->length, &mapping, error));
-    store->mapping = mapping;
-    store->bytes = mapping->bytes;
+    FPI_TRY(fpi_mapping_acquire(context, file, store->length, known, &store->mapping, error));
+    store->bytes = store->mapping->bytes;
     return read_sections(store, error);
 }
 
@@ -100,8 +95,8 @@ fpi_status fpi_store_open(fpi_store *store, const fpi_context *context, const ch
 }
 
 fpi_status fpi_store_open_file(fpi_store *store, const fpi_context *context, int file,
-                               fpi_error *error) {
-    return read_file(store, context, file, FPI_INDEX_FILE, NULL, error);
+                               fpi_mapping *known, fpi_error *error) {
+    return read_file(store, context, file, FPI_INDEX_FILE, known, error);
 }
 
 fpi_status fpi_store_open_buffer(fpi_store *store, const void *bytes, size_t size,
@@ -128,7 +123,7 @@ fpi_status fpi_store_reopen(fpi_store *store, const fpi_store *previous, const c
     struct stat facts;
     if (was_replaced(mapping, path, &facts))
         return fpi_store_open(store, mapping->context, path, FPI_INDEX_FILE, error);
-    return read_file(store, mapping->context, mapping->file, FPI_INDEX_FILE, mapping, error);
+    return fpi_store_open_file(store, mapping->context, mapping->file, mapping, error);
 }
 
 bool fpi_store_is_current(const fpi_store *store, const char *path) {

@@ -20,7 +20,7 @@ typedef struct fpi_store {
 fpi_status fpi_store_open(fpi_store *store, const fpi_context *context, const char *path,
                           fpi_file_kind kind, fpi_error *error);
 fpi_status fpi_store_open_file(fpi_store *store, const fpi_context *context, int file,
-                               fpi_error *error);
+                               fpi_mapping *known, fpi_error *error);
 fpi_status fpi_store_open_buffer(fpi_store *store, const void *bytes, size_t size,
                                  fpi_error *error);
 
@@ -28,7 +28,7 @@ fpi_status fpi_store_open_buffer(fpi_store *store, const void *bytes, size_t siz
 fpi_status fpi_store_reopen(fpi_store *store, const fpi_store *previous, const char *path,
                             fpi_error *error);
 
-/* False if reopening could give another commit. One system call. */
+/* False if reopening could give another commit. One system call, while the path exists. */
 bool fpi_store_is_current(const fpi_store *store, const char *path);
 
 void fpi_store_close(fpi_store *store);

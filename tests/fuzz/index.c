@@ -21,11 +21,16 @@ uint64_t fpi_checksum(uint64_t seed, const void *bytes, size_t size) {
     return 0;
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 int fsync(int file) {
     (void)file;
     return 0;
 }
+
+int fdatasync(int file) {
+    return fsync(file);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 typedef struct image {
     fpi_file_kind kind;

@@ -3,6 +3,7 @@
 
 #include "index/segment.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,12 +116,45 @@ START_TEST(the_callers_centroids_are_never_trained_again) {
 }
 END_TEST
 
+/* Segments of 10, 10 and 8 prints would be as many after merging. */
+START_TEST(a_segment_is_rebuilt_only_to_erase_or_to_save_one) {
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
+    set_option(FPI_OPTION_SEGMENT_PRINTS, 10);
+    build_index(28);
+    remove_prints(3, 1);
+    int builds = 0;
+    fpi_options_set_progress(options, count_builds, &builds);
+    compact();
+    ck_assert_int_eq(builds, 1);
+    ck_assert_uint_eq(file_figure(FPI_INDEX_SEGMENTS), 3);
+    ck_assert_uint_eq(file_figure(FPI_INDEX_PRINTS), 27);
+}
+END_TEST
+
+static int32_t restore_backup(void *backup, const char *stage, double fraction) {
+    (void)stage, (void)fraction;
+    (void)rename(backup, path);
+    return 0;
+}
+
+START_TEST(a_file_that_is_put_in_place_during_compaction_stays) {
+    const char *backup = scratch_path("backup");
+    build_index(3);
+    ck_assert_int_eq(rename(path, backup), 0);
+    build_index(5);
+    fpi_options_set_progress(options, restore_backup, (void *)backup);
+    ASSERT_FAILS(fpi_compact(context, path, options, &error), FPI_ERROR_BUSY, "replaced it");
+    assert_holds(3);
+    ck_assert_int_eq(files_in_scratch(), 1);
+}
+END_TEST
+
 static int32_t refuse_copying(void *user, const char *stage, double fraction) {
     (void)user, (void)fraction;
     return strcmp(stage, "copying") == 0;
 }
 
-START_TEST(waste_is_freed_unasked_and_a_failure_to_do_so_is_no_failure_to_commit) {
+START_TEST(waste_is_freed_unasked_and_cancelling_that_leaves_it_to_the_next_commit) {
     use_toy_with(FPI_BACKEND_FINAL_SCORES);
     set_ballast("100000");
     set_option(FPI_OPTION_SEGMENT_PRINTS, 30);
@@ -139,10 +173,63 @@ START_TEST(waste_is_freed_unasked_and_a_failure_to_do_so_is_no_failure_to_commit
 }
 END_TEST
 
+static int32_t count_copies(void *copies, const char *stage, double fraction) {
+    (void)fraction;
+    *(int *)copies += strcmp(stage, "copying") == 0;
+    return 0;
+}
+
+/* Returns whether it began to compact. */
+static bool remove_and_see(uint32_t first, uint32_t count, fpi_status outcome) {
+    int copies = 0;
+    fpi_options_set_progress(options, count_copies, &copies);
+    fpi_writer *writer = open_writer();
+    for (uint32_t number = first; number < first + count; number++)
+        ASSERT_OK(fpi_writer_remove(writer, &(uint64_t){id_of(number)}, 1, &error));
+    ASSERT_OK(fpi_writer_commit(writer, &error));
+    uint64_t told;
+    ASSERT_OK(fpi_writer_get(writer, FPI_INDEX_COMPACTION_STATUS, &told, &error));
+    ck_assert_uint_eq(told, outcome);
+    ck_assert_uint_eq(file_figure(FPI_INDEX_COMPACTION_STATUS), outcome);
+    fpi_writer_release(writer);
+    fpi_options_set_progress(options, NULL, NULL);
+    return copies > 0;
+}
+
+static void flip_byte(size_t place) {
+    image file = read_image(path);
+    file.bytes[place] ^= 1;
+    write_image(path, file.bytes, file.size);
+    free(file.bytes);
+}
+
+START_TEST(a_compaction_that_fails_unasked_says_why_and_waits_for_as_much_waste_again) {
+    enum { IN_FIRST_SEGMENT = 1000000 };
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
+    set_ballast("100000");
+    set_option(FPI_OPTION_SEGMENT_PRINTS, 20);
+    build_index(60);
+    flip_byte(IN_FIRST_SEGMENT);
+    ck_assert(!remove_and_see(55, 5, FPI_OK));
+    ck_assert(remove_and_see(47, 8, FPI_ERROR_DAMAGED));
+    ck_assert(!remove_and_see(40, 7, FPI_ERROR_DAMAGED));
+    ck_assert(remove_and_see(35, 5, FPI_ERROR_DAMAGED));
+    flip_byte(IN_FIRST_SEGMENT);
+    assert_holds(35);
+    ck_assert(remove_and_see(23, 12, FPI_OK));
+    ck_assert_uint_eq(file_figure(FPI_INDEX_DEAD_BYTES), 0);
+    assert_holds(23);
+    ck_assert_int_eq(files_in_scratch(), 1);
+}
+END_TEST
+
 Suite *test_suite(void) {
     return INDEX_SUITE("compaction", nothing_of_a_removed_print_remains_but_the_numbering,
                        full_segments_are_copied_and_the_others_merged,
+                       a_segment_is_rebuilt_only_to_erase_or_to_save_one,
+                       a_file_that_is_put_in_place_during_compaction_stays,
                        an_index_that_starts_empty_learns_as_it_grows_until_its_sample_is_full,
                        the_callers_centroids_are_never_trained_again,
-                       waste_is_freed_unasked_and_a_failure_to_do_so_is_no_failure_to_commit);
+                       waste_is_freed_unasked_and_cancelling_that_leaves_it_to_the_next_commit,
+                       a_compaction_that_fails_unasked_says_why_and_waits_for_as_much_waste_again);
 }

@@ -142,6 +142,24 @@ START_TEST(a_pinned_index_sees_removals_and_nothing_else) {
 }
 END_TEST
 
+START_TEST(a_print_replaced_by_its_equal_stays_hidden_from_a_pinned_index) {
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
+    set_option(FPI_OPTION_SEGMENT_PRINTS, 10);
+    fpi_writer *writer = create_writer();
+    fpi_prints *again = make_prints(2, 1);
+    ASSERT_OK(add_prints(writer, 0, 12));
+    ASSERT_OK(fpi_writer_replace(writer, again, &(uint64_t){id_of(2)}, &error));
+    commit_and_release(writer);
+    fpi_index *live = open_index(), *pinned;
+    ASSERT_OK(fpi_index_pin(live, &pinned, &error));
+    ASSERT_OK(fpi_compact(context, path, options, &error));
+    ck_assert_uint_eq(figure(pinned, FPI_INDEX_PRINTS), 12);
+    fpi_index_release(pinned);
+    fpi_index_release(live);
+    fpi_prints_release(again);
+}
+END_TEST
+
 START_TEST(a_backup_needs_no_lock_and_keeps_the_numbering) {
     fpi_index *live = shard("a", 0, 9);
     fpi_writer *writer = open_writer();
@@ -261,6 +279,7 @@ Suite *test_suite(void) {
         "shards", joined_shards_and_their_merge_answer_as_one_index,
         a_join_puts_tails_last_and_is_kept_until_a_commit, unlike_shards_are_refused_by_name,
         a_shared_id_is_refused_whenever_it_arises, a_pinned_index_sees_removals_and_nothing_else,
+        a_print_replaced_by_its_equal_stays_hidden_from_a_pinned_index,
         a_backup_needs_no_lock_and_keeps_the_numbering, an_index_in_memory_leaves_nothing_behind,
         a_search_reads_little_of_a_cold_file_and_warming_reads_it_all,
         derived_handles_survive_every_failed_allocation);

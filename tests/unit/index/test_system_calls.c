@@ -49,6 +49,10 @@ int fsync(int file) {
     return --mishaps.failing_sync == 0 ? fail_with(EIO) : 0;
 }
 
+int fdatasync(int file) {
+    return fsync(file);
+}
+
 int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
     note('L');
     return mishaps.no_hard_links
