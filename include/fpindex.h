@@ -53,7 +53,7 @@ enum fpi_status_code {
     FPI_ERROR_NO_SPACE = 4,      /**< The disk or the quota is full. */
     FPI_ERROR_EXISTS = 5,        /**< The file exists and replacing it was not asked for. */
     FPI_ERROR_FORMAT = 6,        /**< The input is truncated, malformed or of another kind. */
-    FPI_ERROR_DAMAGED = 7,       /**< An index or centroids file fails its checks. */
+    FPI_ERROR_DAMAGED = 7,       /**< An index, or a file for one, fails its checks. */
     FPI_ERROR_VERSION = 8,       /**< The file was written by a newer release. */
     FPI_ERROR_LIMIT = 9,         /**< The input is beyond a documented limit. */
     FPI_ERROR_BACKEND = 10,      /**< The backend is unknown, or differs from the one needed. */
@@ -165,19 +165,16 @@ enum fpi_option_key {
     FPI_OPTION_ROTATION = 8,
     /** Searching: one of ::fpi_effort. The paper profiles ignore it. */
     FPI_OPTION_EFFORT = 9,
-    /** Milliseconds after which each call ends with ::FPI_ERROR_DEADLINE. 0, the default, is never.
-     */
+    /** Milliseconds before a call ends with ::FPI_ERROR_DEADLINE. The default, 0, is never. */
     FPI_OPTION_DEADLINE = 10,
-    /** Writing: milliseconds to wait for another writer before ::FPI_ERROR_BUSY. The default is
-       30,000. */
+    /** Writing: milliseconds to wait for another writer. The default is 30,000. */
     FPI_OPTION_WAIT = 11,
     /**
      * Filter: bit n admits finger n, from 1 to 10. A print of an unknown finger always passes. The
      * default, 0, admits all.
      */
     FPI_OPTION_FINGERS = 12,
-    /** Filter: bit n admits impression type n, and bit 63 all from 63 on. The default, 0, admits
-       all. */
+    /** Filter: bit n admits impression type n; bit 63 also those above. 0 admits all. */
     FPI_OPTION_IMPRESSIONS = 13,
     /** Filter: a print must have all of these tag bits. */
     FPI_OPTION_TAGS_ALL = 14,
@@ -271,8 +268,7 @@ typedef struct fpi_prints fpi_prints;
 typedef int32_t (*fpi_rescore_fn)(void *user, const fpi_prints *probes, size_t probe,
                                   const fpi_prints *candidates, double *scores);
 
-/** A switch that stops the calls whose options hold it. Any thread, or a signal handler, may throw
- * it. */
+/** A switch that stops the calls whose options hold it. Any thread or signal handler may use it. */
 typedef struct fpi_cancellation fpi_cancellation;
 
 /** Creates a @p cancellation that is not yet requested. @return A status. */
@@ -379,8 +375,8 @@ enum fpi_attribute_key {
     FPI_ATTRIBUTE_FINGER = 2,     /**< The ISO finger position, up to 255; 0 is unknown. */
     FPI_ATTRIBUTE_SUBJECT = 3,    /**< The person, or one of ::fpi_special_subject. */
     FPI_ATTRIBUTE_TAGS = 4,       /**< 64 bits of the caller's, for filters. */
-    FPI_ATTRIBUTE_ID = 5,     /**< The id that it has or is to have. Setting it sets the next. */
-    FPI_ATTRIBUTE_HAS_ID = 6, /**< 1 if the id is set. */
+    FPI_ATTRIBUTE_ID = 5,         /**< Its id. Setting it sets ::FPI_ATTRIBUTE_HAS_ID. */
+    FPI_ATTRIBUTE_HAS_ID = 6,     /**< 1 if the id is set. */
     /** Markup: bit n is set if it may be finger n, from 1 to 10. 0 is any. Searches obey it. */
     FPI_ATTRIBUTE_POSSIBLE_FINGERS = 7,
     /** Markup: degrees by which the finger is turned counter-clockwise from upright, 0 to 359. */
@@ -401,8 +397,8 @@ enum fpi_attribute_key {
  */
 enum fpi_special_subject {
     FPI_SUBJECT_NONE = -1, /**< The default: the print is a subject of its own. */
-    FPI_SUBJECT_NEW =
-        -2, /**< Enrolment numbers it 9,000,000,000,000,000,000 plus the print's id. */
+    /** Enrolment numbers it 9,000,000,000,000,000,000 plus the print's id. */
+    FPI_SUBJECT_NEW = -2,
     FPI_SUBJECT_SAME = -3 /**< That of the last print before it that has one. */
 };
 
@@ -532,8 +528,7 @@ FPI_API fpi_status fpi_prints_get_many(const fpi_prints *prints, size_t first, s
 
 /**
  * @return The @p count minutiae of print @p number, in the order given and with angles in
- *         [0, 360). They stay valid until the list changes. @p count is 0 if there is no such
- * print.
+ *         [0, 360). They stay valid until the list changes. @p count is 0 for no such print.
  */
 FPI_API const fpi_minutia *fpi_prints_minutiae(const fpi_prints *prints, size_t number,
                                                size_t *count);
@@ -564,7 +559,8 @@ FPI_API const char *fpi_prints_fault(const fpi_prints *prints, size_t number);
 
 /**
  * A print with fewer than three distinct positions, or with all of them on one line, can be
- * enrolled but neither finds nor is found.
+ * enrolled but neither finds nor is found. So can one of ten or more minutiae whose positions or
+ * angles are plainly in other units, such as millimetres or radians.
  *
  * @return NULL if print @p number is searchable, or else the reason as constant text.
  */
@@ -640,7 +636,10 @@ FPI_API const char *fpi_reader_note(const fpi_reader *reader, size_t number);
 /** Releases @p reader. */
 FPI_API void fpi_reader_release(fpi_reader *reader);
 
-/** Writes prints as `iso-2005` (the default), `ansi-2004` or `tsv`. One thread at a time. */
+/**
+ * Writes prints as `iso-2005`, `ansi-2004` or `tsv`. Without ::FPI_OPTION_FORMAT, the path must end
+ * in `.iso`, `.ansi` or `.tsv`, and no path means `iso-2005`. One thread at a time.
+ */
 typedef struct fpi_exporter fpi_exporter;
 
 /**
@@ -784,7 +783,7 @@ FPI_API void fpi_centroids_release(fpi_centroids *centroids);
  */
 typedef struct fpi_writer fpi_writer;
 
-/** A mapped index file, or a caller's buffer. Any number of threads may search one at once. */
+/** A mapped file, a caller's buffer or joined shards. Any number of threads may use one at once. */
 typedef struct fpi_index fpi_index;
 
 /** Keys for fpi_index_get() and fpi_writer_get(). */
@@ -896,7 +895,8 @@ FPI_API void fpi_writer_release(fpi_writer *writer);
 /**
  * Rewrites the index at @p path without its removed prints, of which nothing then remains. It
  * trains again unless the centroids were the caller's or have learnt from 20,000 prints. Searches
- * go on meanwhile.
+ * go on meanwhile. It needs room for a copy, and rebuilds each segment that has a removed print, so
+ * remove in batches.
  *
  * @return A status.
  */
@@ -958,8 +958,7 @@ FPI_API fpi_status fpi_index_pin(fpi_index *index, fpi_index **pinned, fpi_error
 FPI_API fpi_status fpi_index_save(fpi_index *index, const char *path, const fpi_options *options,
                                   fpi_error *error);
 
-/** Brings @p index into memory, so that the first searches are as quick as later ones. @return A
- * status. */
+/** Brings @p index into memory, so that even the first search is quick. @return A status. */
 FPI_API fpi_status fpi_index_warm(fpi_index *index, const fpi_options *options, fpi_error *error);
 
 /** Sets @p count to how many prints of @p index pass the filters of @p options. @return A status.
@@ -1079,8 +1078,7 @@ enum fpi_decision {
     FPI_DECISION_NONE = 0,   /**< There was no threshold, or the search could not run. */
     FPI_DECISION_NO_HIT = 1, /**< No candidate passes. */
     FPI_DECISION_HIT = 2,    /**< A full print passes for a full print. */
-    FPI_DECISION_EXAMINE =
-        3 /**< A latent passes: a candidate for an examiner, no identification. */
+    FPI_DECISION_EXAMINE = 3 /**< A latent passes: for an examiner, and no identification. */
 };
 
 /** Keys for fpi_results_statistic(). */
@@ -1216,8 +1214,8 @@ typedef struct fpi_calibration fpi_calibration;
 
 /** Keys for fpi_calibration_get(). */
 enum fpi_calibration_key {
-    FPI_CALIBRATION_LATENT_PAIRS =
-        1, /**< Pairs of strangers with a latent; 0 keeps the built-in rates. */
+    /** Pairs of strangers with a latent; 0 keeps the built-in rates. */
+    FPI_CALIBRATION_LATENT_PAIRS = 1,
     FPI_CALIBRATION_FULL_PAIRS = 2 /**< Likewise, of two full prints. */
 };
 

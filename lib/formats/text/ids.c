@@ -86,7 +86,6 @@ fpi_status fpi_mates_load(fpi_context *context, const char *path, fpi_array **ma
     return load(context, path, &MATES, take_pair, mates, error);
 }
 
-fpi_status fpi_ids_load(fpi_context *context, const char *path, fpi_array **ids, fpi_error *error);
 fpi_status fpi_ids_load(fpi_context *context, const char *path, fpi_array **ids, fpi_error *error) {
     FPI_REQUIRE(ids, error);
     return load(context, path, &IDS, take_id, ids, error);

@@ -12,6 +12,5 @@ typedef struct fpi_cell_label {
 } fpi_cell_label;
 
 fpi_status fpi_cell_label_read(const char *cell, fpi_cell_label *label, fpi_error *error);
-size_t fpi_label_to_cell(const char *label, char *cell, size_t size);
 
 #endif
