@@ -201,7 +201,8 @@ bool run_add(struct job *job) {
     fpi_options_set_progress(job->options, show_build, &add);
     return finish(
         job, &add,
-        fpi_writer_open(job->context, job->target, job->options, &add.writer, &job->error) == 0 &&
+        fpi_writer_open(job->context, job->target, job->options, &add.writer, &job->error) ==
+                FPI_OK &&
             (job->check_duplicates ? enrol_checked(job, &add)
                                    : read_inputs(job, NULL, LARGEST_BATCH, enrol_batch, &add)));
 }

@@ -16,15 +16,13 @@ static bool load(struct job *job, struct mates *mates) {
     uint32_t type;
     size_t columns;
     const void *cells = fpi_array_cells(table, &type, &mates->count, &columns);
-    mates->pairs = calloc(mates->count + 1, sizeof *mates->pairs);
-    mates->subjects = calloc(mates->count + 1, sizeof *mates->subjects);
-    if (mates->pairs && mates->count) {
+    mates->pairs = calloc(mates->count, sizeof *mates->pairs);
+    mates->subjects = calloc(mates->count, sizeof *mates->subjects);
+    if (mates->pairs) {
         memcpy(mates->pairs, cells, mates->count * sizeof *mates->pairs);
         qsort(mates->pairs, mates->count, sizeof *mates->pairs, compare_numbers);
     }
     fpi_array_release(table);
-    if (mates->count == 0)
-        return fail(job, "%s lists no mates", job->mates_path);
     return (mates->pairs && mates->subjects) || fail(job, "out of memory");
 }
 

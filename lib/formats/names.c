@@ -27,7 +27,7 @@ static bool is_among(const char *text, size_t length, const char *words) {
     return false;
 }
 
-static bool has_extension(const char *name, const char *extensions) {
+bool fpi_name_has_extension(const char *name, const char *extensions) {
     const char *dot = strrchr(name, '.');
     return dot && is_among(dot + 1, strlen(dot + 1), extensions);
 }
@@ -71,16 +71,17 @@ bool fpi_name_is_document(const char *name) {
     /* The last six are the maps that MINDTCT writes beside its minutiae. */
     return is_among(name, strcspn(name, "."),
                     "readme license licence copying manifest mates md5sums sha256sums ") ||
-           has_extension(name, "md rst pdf doc docx odt xls xlsx ods html json log md5 sha256 "
-                               "brw dm hcm lcm lfm qm ");
+           fpi_name_has_extension(name,
+                                  "md rst pdf doc docx odt xls xlsx ods html json log md5 sha256 "
+                                  "brw dm hcm lcm lfm qm ");
 }
 
 bool fpi_name_is_text(const char *name) {
-    return has_extension(name, "xyt min csv tsv ");
+    return fpi_name_has_extension(name, "xyt min csv tsv ");
 }
 
 bool fpi_name_is_template(const char *name) {
     return fpi_name_is_text(name) ||
-           has_extension(name,
-                         "iso ist fmr fmd ansi an2 an2k nist eft lff lffs b64 base64 dat bin raw ");
+           fpi_name_has_extension(
+               name, "iso ist fmr fmd ansi an2 an2k nist eft lff lffs b64 base64 dat bin raw ");
 }

@@ -7,6 +7,9 @@
 /* Equal but for the case of ASCII letters. `known` is in lower case. */
 bool fpi_name_is(const char *name, const char *known);
 
+/* Each of the `extensions` is in lower case, and followed by a space. */
+bool fpi_name_has_extension(const char *name, const char *extensions);
+
 const char *fpi_base_name(const char *path);
 
 /* As people count: "2" comes before "10", and letter case only breaks ties. */

@@ -21,14 +21,20 @@ int64_t fpi_slice_digits(fpi_slice text, size_t first, size_t count) {
         return -1;
     int64_t number = 0;
     for (size_t i = first; i < first + count; i++) {
-        if (text.bytes[i] < '0' || text.bytes[i] > '9')
+        unsigned digit = text.bytes[i] - (unsigned)'0';
+        if (digit > 9)
             return -1;
-        number = number * 10 + (text.bytes[i] - '0');
+        number = number * 10 + digit;
     }
     return number;
 }
 
 bool fpi_slice_number(fpi_slice text, int64_t *number) {
+    int64_t plain = fpi_slice_digits(text, 0, text.size);
+    if (plain >= 0) {
+        *number = plain;
+        return true;
+    }
     size_t first = 0, end = text.size;
     while (first < end && text.bytes[first] == ' ')
         first++;
@@ -60,11 +66,20 @@ bool fpi_take_tag(fpi_slice *rest, int64_t *type, int64_t *number) {
     return fpi_slice_number(fpi_slice_take(&tag, '.'), type) && fpi_slice_number(tag, number);
 }
 
+/* Spares reading most tags: one such as "9.012:" shows in its last digit that it is another. */
+static bool is_other_field(fpi_slice field, int number) {
+    size_t colon = 1;
+    while (colon < FPI_MIN(field.size, (size_t)LONGEST_TAG) && field.bytes[colon] != ':')
+        colon++;
+    int digit = colon < field.size ? field.bytes[colon - 1] - '0' : -1;
+    return digit >= 0 && digit != number % 10 && digit != IMAGE_FIELD % 10;
+}
+
 fpi_slice fpi_field(fpi_slice record, int number) {
     for (int seen = 0; record.size && seen < IMAGE_FIELD; seen++) { /* no record has more */
         fpi_slice field = fpi_slice_take(&record, FPI_FIELD_END);
         int64_t type, found;
-        if (!fpi_take_tag(&field, &type, &found))
+        if (is_other_field(field, number) || !fpi_take_tag(&field, &type, &found))
             continue;
         if (found == IMAGE_FIELD)
             break;

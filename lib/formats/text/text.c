@@ -1,6 +1,7 @@
 /* Tells text that holds minutiae from prose, and hands it to the reader of its kind. */
 #include "formats/text/text.h"
 
+#include "formats/names.h"
 #include "formats/text/min.h"
 #include "formats/text/minutiae.h"
 
@@ -20,11 +21,6 @@ static const fpi_table_kind MINUTIAE = {
     .expected = "neither a header that names the columns x, y and angle, nor the three or four "
                 "numbers of an .xyt file",
 };
-
-static bool has_extension(const fpi_source *source, const char *extensions) {
-    const char *dot = strrchr(source->name, '.');
-    return dot && fpi_is_named(dot, extensions);
-}
 
 /* Some line has the three headings, or three numbers in a row. */
 static bool shows_minutiae(const uint8_t *bytes, size_t size) {
@@ -56,7 +52,7 @@ static bool shows_minutiae(const uint8_t *bytes, size_t size) {
 static bool recognises(const fpi_source *source) {
     const fpi_stream *stream = source->stream;
     return fpi_is_text(stream->bytes, stream->size) &&
-           (has_extension(source, " xyt min csv tsv ") ||
+           (fpi_name_is_text(source->name) ||
             shows_minutiae(stream->bytes, FPI_MIN(stream->size, (size_t)FPI_SNIFFED)));
 }
 
@@ -72,7 +68,8 @@ static fpi_status start(fpi_source *source, fpi_prints *views, fpi_error *error)
         status = fpi_fail(error, FPI_ERROR_FORMAT, "the text lists no minutiae");
     source->ended = true;
     if (fpi_is_bad_input(status))
-        source->gaps = is_min || has_extension(source, " xyt min ") || source->is_last;
+        source->gaps =
+            is_min || fpi_name_has_extension(source->name, "xyt min ") || source->is_last;
     return status;
 }
 
