@@ -61,11 +61,14 @@ static inline const fpi_extent *fpi_run_extents(const fpi_run *run) {
     return (const fpi_extent *)run->file->store.sections.data + run->first_section;
 }
 
+static inline uint64_t fpi_run_end(const fpi_run *run) {
+    return fpi_extent_end(&fpi_run_extents(run)[run->section_count - 1]);
+}
+
 /* The same run, for reading all of its records. */
 static inline fpi_run fpi_run_streamed(const fpi_run *run) {
-    const fpi_store *store = &run->file->store;
     fpi_run streamed = *run;
-    streamed.records.bytes = fpi_store_stream(store) + (run->records.bytes - store->bytes);
+    streamed.records = fpi_store_streamed(&run->file->store, run->records);
     return streamed;
 }
 

@@ -5,11 +5,10 @@
 #include "formats/writing/encoder.h"
 #include "store/draft.h"
 #include "store/file.h"
-#include "store/layout.h"
+#include "store/header.h"
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { WRITE_SIZE = 1 << 20, PRINTS_PER_REPORT = 256 };
@@ -27,18 +26,12 @@ struct fpi_exporter {
     char name[512];    /* leaves a message room for the cause */
 };
 
-/* Either header may be damaged while the index is whole. */
 static fpi_status spare_index(const fpi_draft *draft, fpi_error *error) {
-    static const char magic[] = "\211FPI";
     int file = FPI_NO_FILE;
-    bool found = false;
     if (fpi_file_open(draft->folder, draft->name, O_RDONLY, &file, NULL) != FPI_OK)
         return FPI_OK; /* the draft replaces only what it can open */
-    for (off_t slot = 0; slot < FPI_SLOTS; slot++) {
-        char start[sizeof magic] = "";
-        found |= pread(file, start, sizeof start - 1, slot * FPI_SLOT_SIZE) > 0 &&
-                 strcmp(start, magic) == 0;
-    }
+    fpi_slot slots[FPI_SLOTS] = {0};
+    bool found = pread(file, slots, sizeof slots, 0) > 0 && fpi_slots_have_magic(slots);
     fpi_file_close(&file);
     return found ? fpi_fail(error, FPI_ERROR_EXISTS,
                             "is an index, or a file that goes with one, and an export never "

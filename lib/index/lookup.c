@@ -2,8 +2,11 @@
 #include "index/contents.h"
 
 #include "core/error.h"
+#include "core/fetch.h"
 
 #include <inttypes.h>
+
+enum { READS_AT_ONCE = 128 };
 
 static const fpi_run *run_of(const fpi_snapshot *snapshot, uint32_t slot) {
     const fpi_roster *first = snapshot->rosters;
@@ -63,6 +66,13 @@ fpi_status fpi_snapshot_copy_print(const fpi_snapshot *snapshot, uint32_t slot, 
     return fpi_prints_append_stored(prints, entry.id, &print, &particulars, error);
 }
 
+void fpi_snapshot_fetch(const fpi_snapshot *snapshot, uint32_t slot) {
+    if (slot >= snapshot->stored.prints)
+        return;
+    const fpi_run *run = run_of(snapshot, slot);
+    fpi_run_fetch(run, slot - run->roster.first_slot);
+}
+
 void fpi_snapshot_drop_removed(const fpi_snapshot *snapshot, uint64_t *slots) {
     for (const fpi_run *run = snapshot->runs; run < snapshot->runs + snapshot->run_count; run++) {
         uint32_t count = run->removed_bits ? run->roster.count : 0;
@@ -101,14 +111,28 @@ fpi_status fpi_snapshot_find_subject(const fpi_snapshot *snapshot, uint64_t subj
     return FPI_OK;
 }
 
-static fpi_status read_prints(const fpi_snapshot *snapshot, const uint64_t *ids, size_t count,
-                              fpi_prints *prints, fpi_error *error) {
+static fpi_status read_batch(const fpi_snapshot *snapshot, const uint64_t *ids, size_t count,
+                             bool cold, fpi_prints *prints, fpi_error *error) {
+    uint32_t slots[READS_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
-        uint32_t slot;
-        if (!fpi_snapshot_find(snapshot, ids[i], &slot))
+        if (!fpi_snapshot_find(snapshot, ids[i], &slots[i]))
             return fpi_fail(error, FPI_ERROR_NOT_FOUND, "%s: id %" PRIu64 " is not enrolled",
                             snapshot->name, ids[i]);
-        FPI_TRY(fpi_snapshot_copy_print(snapshot, slot, prints, error));
+        if (cold)
+            fpi_snapshot_fetch(snapshot, slots[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        FPI_TRY(fpi_snapshot_copy_print(snapshot, slots[i], prints, error));
+    return FPI_OK;
+}
+
+static fpi_status read_prints(const fpi_snapshot *snapshot, const uint64_t *ids, size_t count,
+                              fpi_prints *prints, fpi_error *error) {
+    long reads = count > READS_AT_ONCE ? fpi_disk_reads() : 0;
+    for (size_t first = 0; first < count; first += READS_AT_ONCE) {
+        bool cold = first > 0 && fpi_cache_is_cold(&reads);
+        FPI_TRY(read_batch(snapshot, ids + first, FPI_MIN(count - first, READS_AT_ONCE), cold,
+                           prints, error));
     }
     return FPI_OK;
 }

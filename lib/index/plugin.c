@@ -1,6 +1,7 @@
 /* Backends from shared libraries. */
 #include "core/context.h"
 #include "core/error.h"
+#include "index/sections.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -17,7 +18,7 @@ static fpi_status resolve(const char *path, char absolute[PATH_MAX], fpi_error *
     if (!S_ISREG(file.st_mode))
         return fpi_fail(error, FPI_ERROR_FORMAT, "a plug-in must be a file");
     static const char *const EXPANDED[] = {"${", "$ORIGIN", "$LIB", "$PLATFORM"};
-    for (size_t i = 0; i < sizeof EXPANDED / sizeof *EXPANDED; i++)
+    for (size_t i = 0; i < FPI_LENGTH(EXPANDED); i++)
         if (strstr(absolute, EXPANDED[i]))
             return fpi_fail(error, FPI_ERROR_ARGUMENT,
                             "the system's loader would read \"%s\" in this path as another folder",
@@ -58,8 +59,5 @@ static fpi_status load(fpi_context *context, const char *path, fpi_error *error)
 fpi_status fpi_context_load_plugin(fpi_context *context, const char *path, fpi_error *error) {
     FPI_REQUIRE(context, error);
     FPI_REQUIRE(path, error);
-    fpi_status status = load(context, path, error);
-    if (status != FPI_OK)
-        fpi_error_prefix(error, "%s", path);
-    return status;
+    return fpi_in_file(path, load(context, path, error), error);
 }

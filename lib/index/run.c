@@ -1,6 +1,7 @@
 #include "index/run.h"
 
 #include "core/error.h"
+#include "core/fetch.h"
 #include "core/sort.h"
 
 #include <inttypes.h>
@@ -67,7 +68,8 @@ fpi_status fpi_run_read(fpi_cursor *cursor, fpi_run *run, fpi_error *error) {
         subjects->size > count * sizeof(uint32_t))
         return fpi_fail(error, FPI_ERROR_DAMAGED, "damaged: run %u cannot hold %zu prints",
                         run->number, count);
-    const uint64_t *wide = (const uint64_t *)fpi_store_bytes(cursor->store, roster).bytes;
+    /* Filters read whole columns, and searches all over them, so they are best read at once. */
+    const uint64_t *wide = (const uint64_t *)(fpi_store_stream(cursor->store) + roster->offset);
     const uint16_t *traits = (const uint16_t *)(wide + TRAITS * count);
     run->roster = (fpi_roster){.count = (uint32_t)count,
                                .ids = wide,
@@ -92,6 +94,13 @@ fpi_status fpi_run_entry(const fpi_run *run, uint32_t number, fpi_entry *entry, 
     return fpi_fail(
         error, FPI_ERROR_DAMAGED, "damaged: print %u of run %u, listed as id %" PRIu64 ", %s",
         number, run->number, entry->id, intact ? "holds impossible values" : "fails its checksum");
+}
+
+void fpi_run_fetch(const fpi_run *run, uint32_t number) {
+    uint64_t start = run->offsets[number];
+    uint64_t end = number + 1 < run->roster.count ? run->offsets[number + 1] : run->records.size;
+    if (start < end && end <= run->records.size)
+        fpi_fetch(run->records.bytes + start, end - start);
 }
 
 uint32_t fpi_run_seek(const fpi_run *run, uint32_t first, uint64_t id) {

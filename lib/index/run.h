@@ -51,6 +51,9 @@ fpi_status fpi_run_read(fpi_cursor *cursor, fpi_run *run, fpi_error *error);
 /* Checks the bounds, the checksum and the values of the record of print `number`. */
 fpi_status fpi_run_entry(const fpi_run *run, uint32_t number, fpi_entry *entry, fpi_error *error);
 
+/* Starts reading that record from the disk. */
+void fpi_run_fetch(const fpi_run *run, uint32_t number);
+
 /* The first print from `first` on whose id is at least `id`, or the number of prints. */
 uint32_t fpi_run_seek(const fpi_run *run, uint32_t first, uint64_t id);
 

@@ -60,6 +60,9 @@ fpi_status fpi_snapshot_particulars(const fpi_snapshot *snapshot, uint32_t slot,
 fpi_status fpi_snapshot_copy_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_prints *prints,
                                    fpi_error *error);
 
+/* Starts reading the print's record from the disk; see core/fetch.h. Safe for any slot. */
+void fpi_snapshot_fetch(const fpi_snapshot *snapshot, uint32_t slot);
+
 /* The figure under one of fpi_index_key. */
 uint64_t fpi_snapshot_figure(const fpi_snapshot *snapshot, uint32_t key);
 

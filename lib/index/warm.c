@@ -14,10 +14,10 @@ static fpi_status visit_runs(const fpi_snapshot *snapshot, const fpi_control *co
                              fpi_error *error) {
     uint64_t done = 0;
     for (const fpi_run *run = snapshot->runs; run < snapshot->runs + snapshot->run_count; run++) {
-        const fpi_extent *extents = fpi_run_extents(run);
         const fpi_mapping *mapping = run->file->store.mapping;
-        uint64_t end = fpi_extent_end(&extents[run->section_count - 1]);
-        for (uint64_t at = extents->offset; mapping && at < end; at += BYTES_PER_REPORT) {
+        uint64_t end = fpi_run_end(run);
+        for (uint64_t at = fpi_run_extents(run)->offset; mapping && at < end;
+             at += BYTES_PER_REPORT) {
             double fraction =
                 work.first_fraction + work.share * (double)done / (double)snapshot->bytes;
             FPI_TRY(fpi_control_report(control, "warming", fraction, error));

@@ -37,6 +37,13 @@ static bool is_of_kind(const fpi_slot slots[FPI_SLOTS], size_t size, fpi_file_ki
            memcmp(&slots[1].header.magic, KINDS[kind].magic, length) == 0;
 }
 
+bool fpi_slots_have_magic(const fpi_slot slots[FPI_SLOTS]) {
+    for (fpi_file_kind kind = 0; kind < FPI_LENGTH(KINDS); kind++)
+        if (is_of_kind(slots, FPI_HEADERS_SIZE, kind))
+            return true;
+    return false;
+}
+
 static fpi_status check_kind(const fpi_slot slots[FPI_SLOTS], size_t size, fpi_file_kind kind,
                              fpi_error *error) {
     if (size == 0)

@@ -42,6 +42,11 @@ static inline const uint8_t *fpi_store_stream(const fpi_store *store) {
     return store->mapping ? store->mapping->streamed : store->bytes;
 }
 
+/* The same bytes as `section`, in the stream. */
+static inline fpi_section fpi_store_streamed(const fpi_store *store, fpi_section section) {
+    return (fpi_section){fpi_store_stream(store) + (section.bytes - store->bytes), section.size};
+}
+
 /* Appends what `table` lists to `sections`, and gives the table of the commit before. */
 fpi_status fpi_store_read_table(const fpi_store *store, fpi_extent table, fpi_buffer *sections,
                                 fpi_extent *previous, fpi_error *error);

@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include "index/snapshot.h"
+#include "store/layout.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -217,9 +218,11 @@ START_TEST(a_search_reads_little_of_a_cold_file_and_warming_reads_it_all) {
     fpi_snapshot *snapshot;
     ASSERT_OK(fpi_snapshot_acquire(index, &snapshot, &error));
     const fpi_section *ballast = &fpi_snapshot_gallery(snapshot)->segments[0].sections[1];
-    size_t cold = uncached_pages(ballast); /* 0 on a file system in memory */
+    const size_t near = 2 * (size_t)FPI_PIECE_SIZE; /* may be read along with the roster */
+    const fpi_section far = {ballast->bytes + near, ballast->size - near};
+    size_t cold = uncached_pages(&far); /* 0 on a file system in memory */
     assert_finds(index, 3);
-    ck_assert_uint_ge(uncached_pages(ballast) + 2, cold);
+    ck_assert_uint_ge(uncached_pages(&far) + 2, cold);
     ASSERT_OK(fpi_index_warm(index, NULL, &error));
     ck_assert_uint_eq(uncached_pages(ballast), 0);
     fpi_snapshot_release(snapshot);

@@ -1,22 +1,25 @@
 #include "calls.h"
 
-enum { SHARDS = 2, SHARD_PRINTS = 8, PROBES = 3 };
+#include "match/rates.h"
+
+enum { SHARDS = 2, SHARD_PRINTS = 8, PROBES = 3, CALIBRATION_PROBES = 24 };
 
 static const uint64_t ENROLLED[PROBES] = {1, SHARD_PRINTS, SHARD_PRINTS + 3};
-static const char *shard_paths[SHARDS];
+static const char *shard_paths[SHARDS], *calibration_path;
 
 /* Calls leave their handles here, to be released together. */
 typedef struct handles {
     fpi_context *owner;
     const fpi_options *how;
     fpi_index *shards[SHARDS], *index, *made;
-    fpi_prints *probes;
+    fpi_prints *probes, *strangers;
     fpi_centroids *centroids;
     fpi_query *query;
     fpi_results *results[PROBES];
     fpi_match *match;
     fpi_array *ids;
     fpi_duplicates *duplicates;
+    fpi_calibration *calibration;
 } handles;
 
 static fpi_status train(handles *h) {
@@ -76,6 +79,12 @@ static fpi_status compare(handles *h) {
     return fpi_compare(h->owner, h->probes, 0, h->probes, 0, h->how, &h->match, &error);
 }
 
+static fpi_status calibrate(handles *h) {
+    const uint64_t mates[] = {0, 1};
+    FPI_TRY(list_members(h->owner, 40, CALIBRATION_PROBES, &h->strangers, &error));
+    return fpi_calibrate(h->index, h->strangers, mates, 1, h->how, &h->calibration, &error);
+}
+
 static fpi_status pin(handles *h) {
     FPI_TRY(fpi_index_pin(h->index, &h->made, &error));
     return fpi_index_ids(h->made, h->how, &h->ids, &error);
@@ -91,11 +100,29 @@ static fpi_status take_centroids(handles *h) {
     return fpi_index_centroids(h->index, &h->centroids, &error);
 }
 
+static fpi_status copy_calibration(handles *h) {
+    fpi_calibration *loaded;
+    FPI_TRY(fpi_calibration_load(h->owner, calibration_path, &loaded, &error));
+    fpi_status status = fpi_calibration_save(loaded, path, h->how, &error);
+    fpi_calibration_release(loaded);
+    return status;
+}
+
 static fpi_status (*const CALLS[READING_CALLS])(handles *) = {
-    train,        build,          verify, search,     merge,   warm, count,     list,
-    search_batch, search_subject, dedupe, dedupe_new, compare, pin,  read_back, take_centroids};
+    train,     build,   verify,       search,         merge,          warm,
+    count,     list,    search_batch, search_subject, dedupe,         dedupe_new,
+    calibrate, compare, pin,          read_back,      take_centroids, copy_calibration};
+
+/* With no pairs measured, it is valid and keeps the built-in rates. */
+static void write_calibration(void) {
+    fpi_calibration *blank = fpi_shared_create(context, sizeof *blank, &error);
+    calibration_path = scratch_path("calibration");
+    ASSERT_OK(fpi_calibration_save(blank, calibration_path, NULL, &error));
+    fpi_calibration_release(blank);
+}
 
 void prepare_calls(void) {
+    write_calibration();
     fpi_centroids *centroids = train_centroids();
     ledger book = {0};
     for (int i = 0; i < SHARDS; i++) {
@@ -119,7 +146,8 @@ fpi_status make_call(int which, fpi_context *owner, const fpi_options *how) {
     handles h = {.owner = owner, .how = how};
     fpi_status status = open_and_call(which, &h);
     if (status != FPI_OK)
-        ck_assert(!h.centroids && !h.match && !h.ids && !h.duplicates && !h.results[1]);
+        ck_assert(!h.centroids && !h.match && !h.ids && !h.duplicates && !h.calibration &&
+                  !h.results[1]);
     for (int i = 0; i < SHARDS; i++)
         fpi_index_release(h.shards[i]);
     fpi_index_release(h.index);
@@ -132,5 +160,7 @@ fpi_status make_call(int which, fpi_context *owner, const fpi_options *how) {
     fpi_match_release(h.match);
     fpi_array_release(h.ids);
     fpi_duplicates_release(h.duplicates);
+    fpi_prints_release(h.strangers);
+    fpi_calibration_release(h.calibration);
     return status;
 }
