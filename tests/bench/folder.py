@@ -137,3 +137,8 @@ class Folder:
             lines = "".join(f"{query}\t{mate}\n" for query, mate in enumerate(mates))
             (path / f"{name}-mates.tsv").write_text("query\tid\n" + lines)
         return Folder(path, len(places), renumbered, self.most_queries)
+
+    def resized(self, path: Path, size: int) -> "Folder":
+        """Every mate, and other prints up to `size`."""
+        mates = self.mates()
+        return self.subset(path, [*mates, *self.others()[: max(size - len(mates), 0)]], self.sets)

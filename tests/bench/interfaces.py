@@ -82,7 +82,7 @@ class Worker:
 
 @contextlib.contextmanager
 def started(build: Path, language: str, threads: int = 1, simd: str = "") -> Iterator[Worker]:
-    command = [*program(build, language), str(threads)]
+    command = [*map(str, program(build, language)), str(threads)]
     variables = {**os.environ, **({"FPINDEX_SIMD": simd} if simd else {})}
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0, env=variables) as process:

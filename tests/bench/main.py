@@ -81,7 +81,8 @@ def parse_arguments() -> argparse.Namespace:
         type=float,
         default=1,
         metavar="FACTOR",
-        help="multiplies the time that a row of `features` or `overhead` may take",
+        help="multiplies the time that a row of `features` or `overhead` may take; above 1, "
+        "`features` also dedupes the whole of a gallery of 10,000",
     )
     add("--peer-prints", type=positive, metavar="N", help="the size of the peers' galleries")
     add("--work", type=Path, metavar="FOLDER", help="keep the indexes here")

@@ -34,7 +34,7 @@ class Feature(NamedTuple):
 
 @cache
 def lower_simd_levels() -> list[str]:
-    best, levels = fpindex.Context(1).simd, []
+    best, levels = fpindex.Context(1).simd, list[str]()
     for level in ("avx2", "portable"):
         with patch.dict(os.environ, FPINDEX_SIMD=level):
             if level != best and fpindex.Context(1).simd == level:
@@ -95,6 +95,7 @@ class Plan:
         if at.size <= MEDIUM:
             job = partial(jobs.dedupe_one, at, "rolled")
             yield Feature("rolled", "dedupe one", job, self.libraries)
+        if at.size <= (MEDIUM if at.bench.patience > 1 else SMALL):  # minutes for 10,000
             yield Feature("rolled", "dedupe all", partial(jobs.dedupe_all, at), (COMMAND,))
         yield Feature("rolled", "add", partial(jobs.add, at, self.sets["rolled"]), self.all, 2)
         yield Feature("rolled", "remove", partial(jobs.remove, at), self.all)

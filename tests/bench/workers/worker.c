@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BATCH = 4096, MOST_WORDS = 32, LINE_SIZE = 16384 };
+enum { BATCH = 256, MOST_PROBES = 256, MOST_WORDS = 32, LINE_SIZE = 16384 };
 
 static fpi_error error;
 static fpi_context *context;
@@ -209,8 +209,8 @@ static uint64_t search(char **words) {
 
 static uint64_t search_batch(char **words) {
     (void)words;
-    static fpi_results *results[BATCH];
-    if (fpi_prints_count(loaded) > BATCH)
+    static fpi_results *results[MOST_PROBES];
+    if (fpi_prints_count(loaded) > MOST_PROBES)
         fail("too many probes");
     must(fpi_search_batch(used, loaded, options, results, &error));
     uint64_t sum = 0;

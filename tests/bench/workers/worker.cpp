@@ -10,7 +10,7 @@ namespace {
 using namespace fpindex;
 using Words = std::vector<std::string>;
 
-constexpr size_t batch_size = 4096;
+constexpr size_t batch_size = 256;
 
 uint64_t checksum(const Results &results) {
     uint64_t sum = 0;

@@ -15,7 +15,7 @@ import (
 	"fpindex"
 )
 
-const batchSize = 4096
+const batchSize = 256
 
 var (
 	ctx     context.Context
