@@ -13,8 +13,6 @@ struct lines {
     const char *path;
     char *text, *next, *end; /* the caller frees the text, after a failure too */
     const char *breaks;
-    char separator; /* if it is not 0, a quoted cell may hold line ends */
-    size_t number;
 };
 
 static bool read_whole(struct job *job, FILE *file, struct lines *lines, size_t *size) {
@@ -52,24 +50,11 @@ static bool open_lines(struct job *job, const char *path, struct lines *lines) {
     return true;
 }
 
-static char *end_of_line(struct lines *lines, char *line) {
-    char *at = line;
-    for (; *at && !strchr(lines->breaks, *at); at++) {
-        bool opens = lines->separator && *at == '"' &&
-                     (at == line || at[-1] == lines->separator || at[-1] == '"');
-        const char *closing = opens ? strchr(at + 1, '"') : NULL;
-        for (; closing && at < closing; at++)
-            lines->number += *at == '\n';
-    }
-    return at;
-}
-
 /* The next line that is not empty, or NULL. */
 static char *next_line(struct lines *lines) {
     while (lines->next < lines->end) {
-        char *line = lines->next, *end = end_of_line(lines, line);
+        char *line = lines->next, *end = line + strcspn(line, lines->breaks);
         lines->next = end + 1 + (end[0] == '\r' && end[1] == '\n');
-        lines->number++;
         *end = '\0';
         if (*line)
             return line;
@@ -98,101 +83,16 @@ bool read_path_list(struct job *job) {
     return inputs->count > before || fail(job, "%s names no file", job->files_from);
 }
 
-/* Where the ids are. Without a header, each line is one cell. */
-struct layout {
-    char separator;
-    size_t column;
-};
-
-struct cell {
-    const char *text; /* NULL if the line has too few */
-    size_t length;
-};
-
-static struct cell trimmed(const char *start, const char *end) {
-    while (start < end && strchr(" \t\"", *start))
-        start++;
-    while (end > start && strchr(" \t\",;", end[-1]))
-        end--;
-    return (struct cell){start, (size_t)(end - start)};
-}
-
-static struct cell cell_at(const char *line, struct layout layout) {
-    for (size_t column = 0;; column++) {
-        const char *start = line + strspn(line, " "), *end = start;
-        for (bool quoted = false; *end && (quoted || *end != layout.separator); end++)
-            quoted ^= *end == '"' && *start == '"';
-        if (column == layout.column)
-            return trimmed(start, end);
-        if (!*end)
-            return (struct cell){0};
-        line = end + 1;
-    }
-}
-
-static bool is_header(const char *line, struct layout *found) {
-    enum { WIDEST_HEADER = 256 };
-    struct layout layout = {0};
-    const char *separator = strpbrk(line, "\t;,|");
-    layout.separator = separator ? *separator : ' ';
-    /* Words may be a title, so spaces separate columns only in what `fpindex list` writes. */
-    for (; layout.column < (separator ? WIDEST_HEADER : 1); layout.column++) {
-        struct cell cell = cell_at(line, layout);
-        if (cell.length == 2 && strncasecmp(cell.text, "id", 2) == 0) {
-            *found = layout;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_id(struct cell cell, uint64_t *id) {
-    const char *rest = cell.text ? parse_digits(cell.text, id) : NULL;
-    if (rest && rest[0] == '.' && rest[1] == '0' && rest + 2 == cell.text + cell.length)
-        return true; /* as pandas writes a column with a gap */
-    return rest && rest == cell.text + cell.length;
-}
-
-static bool refuse_line(struct job *job, const struct lines *lines, size_t number,
-                        struct cell cell) {
-    return fail(job,
-                "%s: line %zu: \"%.*s\" is no id; put one whole number on each line, or name a "
-                "column id",
-                lines->path, number, (int)(cell.length < 60 ? cell.length : 60),
-                cell.text ? cell.text : "");
-}
-
-static bool parse_ids(struct job *job, struct lines *lines, struct numbers *ids) {
-    struct layout layout = {0};
-    struct cell title = {0};
-    size_t title_line = 0, before = ids->count;
-    if (!*lines->breaks)
-        return fail(job, "%s holds a NUL byte, so it is no list of ids in UTF-8", lines->path);
-    for (const char *line; (line = next_line(lines));) {
-        uint64_t id;
-        struct cell cell = cell_at(line, layout);
-        if (line[strspn(line, " \t,;|\"")] == '\0' || strncmp(line, "# ", 2) == 0)
-            continue;
-        if (is_id(cell, &id)) {
-            if (!numbers_append(job, ids, id))
-                return false;
-        } else if (ids->count == before && is_header(line, &layout)) {
-            title_line = 0;
-            lines->separator = layout.separator == ' ' ? '\0' : layout.separator;
-        } else if (ids->count > before || layout.separator) {
-            return refuse_line(job, lines, lines->number, cell);
-        } else if (!title_line) {
-            title = cell;
-            title_line = lines->number;
-        }
-    }
-    /* With no header after it, a title may be the name of another column, such as subject. */
-    return !title_line || refuse_line(job, lines, title_line, title);
-}
-
 bool read_id_list(struct job *job, struct numbers *ids) {
-    struct lines lines;
-    bool done = open_lines(job, job->ids_path, &lines) && parse_ids(job, &lines, ids);
-    free(lines.text);
+    fpi_array *list;
+    if (fpi_ids_load(job->context, job->ids_path, &list, &job->error))
+        return false;
+    uint32_t type;
+    size_t count, columns;
+    const uint64_t *cells = fpi_array_cells(list, &type, &count, &columns);
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++)
+        done = numbers_append(job, ids, cells[i]);
+    fpi_array_release(list);
     return done;
 }

@@ -1,7 +1,6 @@
 #include "mates.h"
 
 #include "gallery.h"
-#include "inputs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,7 +10,7 @@ enum { MOST_WARNINGS = 10 };
 
 static bool load(struct job *job, struct mates *mates) {
     fpi_array *table;
-    if (fpi_mates_load(job->context, input_path(job->mates_path), &table, &job->error))
+    if (fpi_mates_load(job->context, job->mates_path, &table, &job->error))
         return false;
     uint32_t type;
     size_t columns;

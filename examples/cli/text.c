@@ -1,7 +1,6 @@
 #include "text.h"
 
-#include <ctype.h>
-#include <string.h>
+#include <fpindex.h>
 
 enum { INVALID = -1 };
 
@@ -60,41 +59,10 @@ static void put_json(FILE *stream, const char *text) {
     putc_unlocked('"', stream);
 }
 
-static bool starts_formula(const char *text) {
-    text += strspn(text, " ");
-    return *text && strchr("=+-@", *text);
-}
-
-/* A spreadsheet may be set to cut at commas and semicolons as well. */
-static bool spoils_cell(const char *text, size_t *length) {
-    long code = decode(text, length);
-    return is_control(code) || code == '"' || (code == ' ' && !text[1]) ||
-           ((code == ',' || code == ';') && starts_formula(text + 1));
-}
-
-/* Only what starts with a letter, or is a file's name, is sure to be no number, date or formula. */
-static bool is_plain_cell(const char *text) {
-    size_t length;
-    long first = decode(text, &length);
-    const unsigned char *dot = (const unsigned char *)strrchr(text, '.');
-    bool letter = (first >= 0xc0 && first < 0xf000) || isalpha((unsigned char)*text);
-    bool file = dot && isalpha(dot[1]) && isalpha(dot[2]) && strchr("./0123456789", *text);
-    for (; (letter || file) && *text; text += length)
-        if (spoils_cell(text, &length))
-            return false;
-    return !*text;
-}
-
-/* As doc/tables.md has it, so that a label reads back. */
 static void put_cell(FILE *stream, const char *text) {
-    bool plain = is_plain_cell(text);
-    if (!plain)
-        putc_unlocked('\'', stream);
-    for (size_t length; *text; text += length)
-        if (spoils_cell(text, &length) || (!plain && strncmp(text, "\\x", 2) == 0))
-            put_bytes_escaped(stream, text, length);
-        else
-            fwrite_unlocked(text, 1, length, stream);
+    char cell[4 * FPI_MAX_LABEL + 2]; /* no other text in a cell is as long as a label may be */
+    fpi_label_to_cell(text, cell, sizeof cell);
+    fputs_unlocked(cell, stream);
 }
 
 void put_text(FILE *stream, output_format format, const char *text) {

@@ -111,6 +111,7 @@ class Remove(CommandCase):
     def test_ids_are_read_however_the_file_was_saved(self):
         files = [
             "2\n3",
+            "2\r\n3\r\n".encode("utf-16"),
             "\ufeff2\r\n\r\n 3 \r\n",
             '"2",\r"3",\r',
             'To erase, by Friday\n\nName;Subject;ID\nO\'Neil;1;2\n;;\n"Ng; Li";1;3.0\n',
@@ -129,12 +130,12 @@ class Remove(CommandCase):
 
     def test_doubtful_ids_remove_nobody(self):
         faults = {
-            "subject\n1\n2\n": 'line 1: "subject" is no id',
+            "subject\n1\n2\n": "line 1 is neither a header",
             "1,2\n3,4\n": 'line 1: "1,2" is no id',
-            "id\r\n1\r\n1.2E+18\r\n": 'line 3: "1.2E+18" is no id',
+            "id\r\n1\r\n1.2E+18\r\n": 'line 3: the id "1.2E+18" is not exact',
             "name,id\nAnn\n": "line 2",
-            "1\nid\n2\n": "line 2",
-            "id\n1\0\n2\n": "NUL byte",
+            "1\nsubject\n2\n": "line 2",
+            "id\n1\0\n2\n": "binary",
             "\n": "lists no id",
         }
         for content, message in faults.items():

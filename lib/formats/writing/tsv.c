@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "core/sort.h"
 #include "formats/text/columns.h"
-#include "formats/text/label.h"
 
 #include <math.h>
 #include <string.h>

@@ -169,8 +169,6 @@ static fpi_status load_mates(const void *bytes, size_t size) {
     return status;
 }
 
-fpi_status fpi_ids_load(fpi_context *context, const char *path, fpi_array **ids,
-                        fpi_error *failure);
 static fpi_status load_ids(const void *bytes, size_t size) {
     static const uint64_t wanted[] = {10, 12};
     fpi_context *context = context_at(NULL, 1);
