@@ -1,6 +1,6 @@
 #include "print/geometry.h"
 
-#include <stdbool.h>
+#include "core/buffer.h"
 
 fpi_point fpi_print_middle(const fpi_print_view *print) {
     int32_t count = (int32_t)print->minutia_count;
@@ -16,23 +16,43 @@ fpi_point fpi_print_middle(const fpi_print_view *print) {
                        .y = (int16_t)(y / count + INT16_MIN)};
 }
 
-/* No finger has so many minutiae so close together, or all of them pointing one way. */
-enum { MANY_MINUTIAE = 10, CRAMPED_PIXELS = 40, RADIANS_SPAN = FPI_DEGREES(64) / 10 };
+enum {
+    MANY_MINUTIAE = 10,
+    FINGER_MILLIMETRES = 60,
+    LEAST_AREA =
+        30, /* square pixels for a minutia: a dense patch has 200, and millimetres give 5 */
+    RADIANS_SPAN = FPI_DEGREES(64) / 10
+};
+
+static bool is_cramped(const fpi_point *points, uint32_t count) {
+    int left = points->x, right = left, top = points->y, bottom = top;
+    for (uint32_t i = 1; i < count; i++) {
+        left = FPI_MIN(left, points[i].x);
+        right = FPI_MAX(right, points[i].x);
+        top = FPI_MIN(top, points[i].y);
+        bottom = FPI_MAX(bottom, points[i].y);
+        if (FPI_MAX(right - left, bottom - top) > FINGER_MILLIMETRES)
+            return false;
+    }
+    return (right - left) * (bottom - top) < LEAST_AREA * (int)count;
+}
+
+static bool has_radians(const fpi_point *points, uint32_t count) {
+    int widest = 0;
+    for (uint32_t i = 1; i < count && widest <= RADIANS_SPAN; i++)
+        widest = FPI_MAX(widest, fpi_angle_gap(points[i].angle, points->angle));
+    return widest > 0 && widest <= RADIANS_SPAN;
+}
 
 /* Other units would pass every other check, and the print would never find its mate. */
 static const char *wrong_units(const fpi_point *points, uint32_t count) {
-    bool cramped = count >= MANY_MINUTIAE, aligned = cramped, parallel = true;
-    for (uint32_t i = 1; i < count && (cramped || aligned); i++) {
-        cramped &= abs(points[i].x - points->x) <= CRAMPED_PIXELS &&
-                   abs(points[i].y - points->y) <= CRAMPED_PIXELS;
-        aligned &= fpi_angle_gap(points[i].angle, points->angle) <= RADIANS_SPAN;
-        parallel &= points[i].angle == points->angle;
-    }
-    if (cramped)
-        return "its minutiae lie within 40 pixels of the first, so x and y seem to be in other "
-               "units";
-    return aligned && !parallel ? "its angles differ by under 7 degrees, so they seem to be radians"
-                                : NULL;
+    if (count < MANY_MINUTIAE)
+        return NULL;
+    if (is_cramped(points, count))
+        return "its minutiae lie closer than ridges allow, so x and y seem to be in other units";
+    return has_radians(points, count)
+               ? "its angles differ by under 7 degrees, so they seem to be radians"
+               : NULL;
 }
 
 const char *fpi_print_defect(const fpi_print_view *print) {

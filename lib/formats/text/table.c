@@ -171,6 +171,9 @@ static fpi_status take_row(fpi_table *table, fpi_error *error) {
     if (is_remark(table->lines.line))
         return FPI_OK;
     char separator = table->layout.separator;
+    /* A lone heading does not show which separator may trail the numbers below it. */
+    if (table->kind->most_bare == 1 && table->layout.width == 1 && !table->layout.bare)
+        separator = strchr(table->lines.line, ';') ? ';' : ',';
     FPI_TRY(fpi_at_line(table->line,
                         split(table, table->lines.line, separator, &table->lines, error), error));
     fpi_layout header = {0};

@@ -136,9 +136,10 @@ START_TEST(other_units_make_a_print_unsearchable) {
         const char *convention, *cause;
         double pixel, degree;
     } cases[] = {{"iso", NULL, 1, 1},
+                 {"iso", NULL, 0.11, 1},
                  {"iso", "radians", 1, 0.01745},
                  {"nbis", "radians", 1, -0.01745},
-                 {"iso", "other units", 0.0508, 1}};
+                 {"iso", "other units", 0.0254, 1}};
     for (size_t i = 0; i < FPI_LENGTH(cases); i++) {
         char text[1024] = "x,y,angle\n";
         for (int k = 0; k < 12; k++)

@@ -191,7 +191,8 @@ START_TEST(ids_read_alike_however_they_were_saved) {
         saved file = save_as("subject,id\n0,10.0\n2,12\n", way);
         ASSERT_OK(load_ids(file.bytes, file.size));
     }
-    static const char *const texts[] = {"10\n12", "ID\n10\n\n12\n", "\"10\",\r\"12\",\r",
+    static const char *const texts[] = {"10\n12", "ID\n10\n\n12\n", "id\n10,\n\"12\";\n",
+                                        "\"10\",\r\"12\",\r",
                                         "id subject minutiae label\n10 - 40 left door\n12 7 52\n"};
     for (size_t i = 0; i < FPI_LENGTH(texts); i++)
         ASSERT_OK(load_ids(texts[i], strlen(texts[i])));
