@@ -151,6 +151,8 @@ func TestACalibrationChangesRates(t *testing.T) {
 	s.is(os.WriteFile(s.path("mates.tsv"), []byte("query\tid\n1\t7\n"), 0o600), nil)
 	mates := must(s.engine.LoadMates(s.path("mates.tsv")))
 	s.equal(mates, []fpindex.Mate{{Probe: 1, ID: 7}})
+	s.equal(must(s.engine.LoadIDs(s.path("mates.tsv"))), []uint64{7})
+	s.equal(must(fpindex.LabelToCell("=1")), "'=1")
 	measured := must(s.index.Calibrate(background, nil, nil))
 	s.is(measured.Save(background, s.path("own")), nil)
 	loaded := must(s.engine.LoadCalibration(s.path("own")))

@@ -155,6 +155,8 @@ const (
 	FigureTail          Figure = C.FPI_INDEX_TAIL       // new prints that are compared directly
 	FigureDeadBytes     Figure = C.FPI_INDEX_DEAD_BYTES // about what compaction would free
 	FigureLatents       Figure = C.FPI_INDEX_LATENTS
+	// FigureCompactionStatus is 0, or the Status with which the automatic compaction failed.
+	FigureCompactionStatus Figure = C.FPI_INDEX_COMPACTION_STATUS
 )
 
 // Figure returns one figure of the latest commit.

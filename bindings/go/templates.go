@@ -92,8 +92,30 @@ func (r *Reader) Read(prints *Prints, most int) (batch Batch, err error) {
 	return batch, err
 }
 
-// An Exporter writes prints in the Format "iso-2005" (the default), "ansi-2004" or "tsv". The
-// context that made it governs all its writing. Close discards a file that is not committed.
+// LoadIDs reads a file that has an id on each line, or a column "id".
+func (e *Engine) LoadIDs(path string) ([]uint64, error) {
+	return get(func(c *call) []uint64 {
+		var array *C.fpi_array
+		c.check(C.fpi_ids_load(e.raw(c), c.text(path), &array, &c.fault))
+		ids, _ := takeCells[uint64](c, array, C.FPI_CELL_UINT64)
+		return ids
+	})
+}
+
+// LabelToCell returns a label as TSV holds it: a spreadsheet keeps it as text, and the readers
+// restore it.
+func LabelToCell(label string) (string, error) {
+	return get(func(c *call) string {
+		text := c.text(label)
+		cell := make([]C.char, C.fpi_label_to_cell(text, nil, 0)+1)
+		C.fpi_label_to_cell(text, &cell[0], C.size_t(len(cell)))
+		return C.GoString(&cell[0])
+	})
+}
+
+// An Exporter writes prints in the Format "iso", "ansi" or "tsv". By default the path's ending
+// chooses, and without a path it is "iso". The context that made it governs all its writing. Close
+// discards a file that is not committed.
 type Exporter struct {
 	*handle
 	control *control

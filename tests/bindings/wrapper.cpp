@@ -236,6 +236,8 @@ void models_are_saved_and_loaded(const Scene &scene) {
 
     std::ofstream("mates.tsv") << "query\tid\n1\t7\n";
     EXPECT(load_mates(scene.context, "mates.tsv").at(0).id == 7);
+    EXPECT(load_ids(scene.context, "mates.tsv").at(0) == 7);
+    EXPECT(label_to_cell("=1") == "'=1");
     scene.index.calibrate().save("own.cal");
     const Calibration calibration = Calibration::load(scene.context, "own.cal");
     EXPECT(calibration.full_pairs() > 0 && calibration.latent_pairs() == 0);

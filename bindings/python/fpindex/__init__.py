@@ -62,7 +62,17 @@ from .errors import (
 from .index import Index, Info, Query
 from .prints import Print, Prints
 from .results import Candidate, Match, Ranking, Results, Statistics, compare
-from .templates import Exporter, InputWarning, Reader, read, read_mates, to_bytes, write
+from .templates import (
+    Exporter,
+    InputWarning,
+    Reader,
+    label_to_cell,
+    read,
+    read_ids,
+    read_mates,
+    to_bytes,
+    write,
+)
 from .writer import Writer, build, compact
 
 __version__: str = _lib.version().decode()
@@ -135,7 +145,9 @@ __all__ = [
     "build",
     "compact",
     "compare",
+    "label_to_cell",
     "read",
+    "read_ids",
     "read_mates",
     "to_bytes",
     "write",

@@ -191,6 +191,7 @@ class IndexKey(IntEnum):
     TAIL = 10
     DEAD_BYTES = 11
     LATENTS = 12
+    COMPACTION_STATUS = 13
 
 
 class StatisticKey(IntEnum):

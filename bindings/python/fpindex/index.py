@@ -39,6 +39,7 @@ class Info(NamedTuple):
     tail: int
     dead_bytes: int
     latents: int
+    compaction_status: int  # 0, or the Status with which the automatic compaction failed
 
 
 class Index(Handle):

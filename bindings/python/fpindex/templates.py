@@ -100,9 +100,10 @@ class Reader(Exclusive):
 
 
 class Exporter(Transaction):
-    """Writes prints as `iso-2005` (the default), `ansi-2004` or `tsv`.
+    """Writes prints as `iso`, `ansi` or `tsv`: by `format`, or else by the path's ending.
 
-    The file appears on `commit()`, with mode 0600. Without a path, `take()` gives the bytes.
+    The file appears on `commit()`, with mode 0600. Without a path, `take()` gives the bytes,
+    which are ISO by default.
     """
 
     _rest: bytes | None = None
@@ -160,7 +161,7 @@ def write(
 
 
 def to_bytes(prints: Print | Iterable[Print], *, format: str | None = None) -> bytes:
-    """What `write` would put in a file."""
+    """What `write` would put in a file, by default in ISO 19794-2."""
     with Exporter(format=format) as exporter:
         exporter.add(prints)
     return exporter.take()
@@ -169,3 +170,16 @@ def to_bytes(prints: Print | Iterable[Print], *, format: str | None = None) -> b
 def read_mates(path: Path) -> NDArray[np.uint64]:
     """Rows of a query's number and a true mate's id, from a CSV or TSV file."""
     return table(lib.mates_load, PLAIN, file_name(path))
+
+
+def read_ids(path: Path) -> NDArray[np.uint64]:
+    """The ids of a file that has one on each line, or a column `id`."""
+    return table(lib.ids_load, PLAIN, file_name(path)).ravel()
+
+
+def label_to_cell(label: str) -> str:
+    """A label as TSV holds it: a spreadsheet keeps it as text, and the readers restore it."""
+    text = encoded(label)
+    cell = ctypes.create_string_buffer(lib.label_to_cell(text, None, 0) + 1)
+    lib.label_to_cell(text, cell, len(cell))
+    return decoded(cell.value)

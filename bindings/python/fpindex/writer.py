@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Union
 
@@ -14,7 +15,7 @@ from ._convert import Integers, Path, file_name, in_place, unsigned, unsigned_ar
 from ._handle import Pointer, Transaction, call, create, number
 from ._library import lib
 from .centroids import Centroids, optional
-from .constants import IndexKey
+from .constants import IndexKey, Status
 from .context import Context, chosen
 from .errors import ArgumentError
 from .index import Index, ids_for
@@ -84,7 +85,14 @@ class Writer(Transaction):
         """Makes all changes durable and visible at once, and closes the writer."""
         with self._changing() as writer:
             self._control.run(lib.writer_commit, writer)
+            upkeep = Status(number(lib.writer_get, writer, IndexKey.COMPACTION_STATUS))
             self.close()
+        if upkeep != Status.OK:
+            message = (
+                f"committed, but compacting the index failed ({upkeep.text}), so it keeps its "
+                "removed prints and grows; call fpindex.compact()"
+            )
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
 
     def set_control(self, **options: Unpack[ControlOptions]) -> None:
         """Gives later calls this progress, cancellation and deadline."""

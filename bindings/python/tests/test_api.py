@@ -100,6 +100,18 @@ class Templates(FolderCase):
         self.assertEqual((read.id, read.subject), (12, 5))
         (self.folder / "mates.tsv").write_text("query\tid\n0\t7\n")
         self.assertEqual(fpindex.read_mates(self.folder / "mates.tsv").tolist(), [[0, 7]])
+        self.assertEqual(fpindex.read_ids(self.folder / "mates.tsv").tolist(), [7])
+        self.assertEqual(fpindex.label_to_cell("=1\t"), "'=1\\x09")
+
+    def test_a_failed_compaction_is_told_after_the_commit(self):
+        index = fpindex.build(self.path, gallery()[list(range(60)) * 10], segment_prints=300)
+        with self.path.open("r+b") as file:
+            file.seek(index.info.bytes // 4)
+            file.write(b"damage")
+        warned = self.assertWarnsRegex(RuntimeWarning, "committed, but")
+        with warned, fpindex.Writer(self.path) as writer:
+            writer.remove(range(310, 600))
+        self.assertEqual((len(index), index.info.compaction_status), (310, fpindex.Status.DAMAGED))
 
     def test_a_bad_record_fails_or_leaves_a_gap(self):
         data = simulated("rolled", 2, 1, 0)[:-5]

@@ -92,6 +92,11 @@ inline std::vector<Mate> load_mates(const Context &context, const Path &path) {
     return mates;
 }
 
+/** fpi_ids_load() */
+inline std::vector<uint64_t> load_ids(const Context &context, const Path &path) {
+    return Array(Array::make(fpi_ids_load, context.get(), detail::c_path(path))).cells<uint64_t>();
+}
+
 /** See ::fpi_index_key. */
 enum class Figure : uint32_t {
     prints = FPI_INDEX_PRINTS,
@@ -105,7 +110,8 @@ enum class Figure : uint32_t {
     removed = FPI_INDEX_REMOVED,
     tail = FPI_INDEX_TAIL,
     dead_bytes = FPI_INDEX_DEAD_BYTES,
-    latents = FPI_INDEX_LATENTS
+    latents = FPI_INDEX_LATENTS,
+    compaction_status = FPI_INDEX_COMPACTION_STATUS
 };
 
 /** See ::fpi_index. */

@@ -98,6 +98,13 @@ class Exporter : public Handle<fpi_exporter, fpi_exporter_release> {
     detail::Callbacks callbacks_;
 };
 
+/** fpi_label_to_cell() */
+inline std::string label_to_cell(const std::string &label) {
+    std::string cell(fpi_label_to_cell(detail::c_text(label), nullptr, 0), '\0');
+    fpi_label_to_cell(label.c_str(), cell.data(), cell.size() + 1);
+    return cell;
+}
+
 } // namespace fpindex
 
 #endif
