@@ -29,15 +29,23 @@ static fpi_status still_holds(const fpi_snapshot *live, const fpi_entry *entry, 
     return FPI_OK;
 }
 
+static void take_removals(fpi_run *run, const fpi_run *from, uint64_t *bits) {
+    if (from->removed_bits)
+        memcpy(bits, from->removed_bits, fpi_bitmap_size(run->roster.count));
+    run->removed = from->removed;
+    run->removed_bits = from->removed_bits ? bits : NULL;
+}
+
 static fpi_status hide_removed(const fpi_snapshot *live, fpi_run *run, uint64_t *bits,
                                fpi_error *error) {
-    const fpi_run *copy = copy_of(live, run), *known = copy ? copy : run;
-    if (known->removed_bits)
-        memcpy(bits, known->removed_bits, fpi_bitmap_size(run->roster.count));
-    run->removed = known->removed;
-    run->removed_bits = !copy || copy->removed_bits ? bits : NULL;
-    for (uint32_t number = 0; !copy && number < run->roster.count; number++) {
-        if (fpi_bitmap_has(bits, number))
+    const fpi_run *copy = copy_of(live, run);
+    const uint64_t *removed_before = run->removed_bits;
+    take_removals(run, copy ? copy : run, bits);
+    if (copy)
+        return FPI_OK;
+    run->removed_bits = bits;
+    for (uint32_t number = 0; number < run->roster.count; number++) {
+        if (fpi_bitmap_has(removed_before, number))
             continue;
         fpi_entry entry;
         bool held;

@@ -78,6 +78,7 @@ static void evict_if_patchy(const fpi_mapping *mapping, uint64_t piece) {
         count += cached[page] & 1;
     if (count > 0 && count < pages) {
         (void)madvise(start, FPI_PIECE_SIZE, MADV_DONTNEED);
+        fpi_mapping_pass(mapping, piece, FPI_PIECE_SIZE);
         (void)posix_fadvise(mapping->file, (off_t)piece, FPI_PIECE_SIZE, POSIX_FADV_DONTNEED);
     }
 }
