@@ -121,7 +121,7 @@ static bool pass_rotation(const struct argument *argument) {
 
 static bool pass_resolution(const struct argument *argument) {
     uint64_t dpi;
-    return parse_number(argument, 1, 10000, &dpi) && pass(argument, dpi);
+    return parse_number(argument, 250, 10000, &dpi) && pass(argument, dpi);
 }
 
 static bool pass_effort(const struct argument *argument) {

@@ -92,6 +92,7 @@ class Usage(CommandCase):
             "export index": "--output is missing",
             "convert a.xyt b.iso": "--output is missing",
             "convert input -o out.xml": "the format must be given",
+            "dump input --resolution 197": "250",
             "convert input -o out --format json": "ansi-2004 and tsv",
             "calibrate index -o out --mates m": "--mates needs a QUERY",
             "dump input --resolution 0": "--resolution takes",
