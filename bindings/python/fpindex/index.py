@@ -21,6 +21,7 @@ from .errors import ArgumentError
 from .options import ControlOptions, FilterOptions, SaveOptions, SearchOptions, TrainOptions
 from .prints import Print, Prints, checked, listed
 from .results import Results
+from .templates import warn_of_unsearchable
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -82,6 +83,7 @@ class Index(Handle):
         """Builds an index in memory alone."""
         control, home = Control(options, TrainOptions), chosen(context)
         with listed(prints)._reading() as source:
+            warn_of_unsearchable(source, stacklevel=2)
             given = None if ids is None else in_place(ids_for(source, ids))
             arguments = home, source, given, optional(centroids), control.options
             made = create(lib.index_release, lib.index_build, *arguments, run=control.run)

@@ -29,7 +29,19 @@ Source = Union[Path, Iterable[Path], bytes, bytearray, memoryview]
 
 
 class InputWarning(UserWarning):
-    """A reader left something out or mended it, such as a palm."""
+    """A reader left something out or mended it, such as a palm, or a print is unsearchable."""
+
+
+def warn_of_unsearchable(prints: Pointer, stacklevel: int) -> None:
+    """For prints that are being enrolled, which would otherwise be missed in silence."""
+    defects = [
+        defect
+        for place in range(lib.prints_count(prints))
+        if (defect := lib.prints_defect(prints, place)) and not lib.prints_fault(prints, place)
+    ]
+    if defects:
+        message = f"{len(defects)} of these prints will never be found; the first because "
+        warnings.warn(message + decoded(defects[0]), InputWarning, stacklevel=stacklevel + 1)
 
 
 class Reader(Exclusive):

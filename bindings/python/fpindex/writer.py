@@ -21,7 +21,7 @@ from .errors import ArgumentError
 from .index import Index, ids_for
 from .options import BuildOptions, ControlOptions, WriteOptions
 from .prints import Print, Prints, listed
-from .templates import Reader
+from .templates import Reader, warn_of_unsearchable
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -135,6 +135,7 @@ class Writer(Transaction):
         with self._changing() as writer:
             for batch in source if isinstance(source, Reader) else [source]:
                 with batch._reading() as pointer:
+                    warn_of_unsearchable(pointer, stacklevel=3)
                     if given is None:
                         used.append(_next_ids(writer, pointer))
                     else:

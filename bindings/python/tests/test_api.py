@@ -103,6 +103,11 @@ class Templates(FolderCase):
         self.assertEqual(fpindex.read_ids(self.folder / "mates.tsv").tolist(), [7])
         self.assertEqual(fpindex.label_to_cell("=1\t"), "'=1\\x09")
 
+    def test_enrolling_radians_warns(self):
+        wrong = [Print(gallery()[0].to_array()[:, :3] * [1, 1, np.pi / 180], **ISO)]
+        for enrol in (Index.from_prints, lambda prints: fpindex.build(self.path, prints)):
+            self.assertWarnsRegex(fpindex.InputWarning, "1 of these .* radians", enrol, wrong)
+
     def test_a_failed_compaction_is_told_after_the_commit(self):
         index = fpindex.build(self.path, gallery()[list(range(60)) * 10], segment_prints=300)
         with self.path.open("r+b") as file:
