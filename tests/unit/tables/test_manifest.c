@@ -170,16 +170,15 @@ static fpi_status load_mates(const void *bytes, size_t size) {
 }
 
 static fpi_status load_ids(const void *bytes, size_t size) {
-    static const uint64_t wanted[] = {10, 12};
     fpi_context *context = context_at(NULL, 1);
     fpi_array *ids;
     fpi_status status = fpi_ids_load(context, write_bytes("ids", bytes, size), &ids, &error);
     if (status == FPI_OK) {
         uint32_t type;
         size_t rows, columns;
-        const void *cells = fpi_array_cells(ids, &type, &rows, &columns);
+        const uint64_t *cells = fpi_array_cells(ids, &type, &rows, &columns);
         ck_assert(type == FPI_CELL_UINT64 && rows == 2 && columns == 1);
-        ck_assert_mem_eq(cells, wanted, sizeof wanted);
+        ck_assert(cells[0] == 10 && cells[1] == 12);
     }
     fpi_array_release(ids);
     fpi_context_release(context);
