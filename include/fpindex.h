@@ -159,7 +159,10 @@ enum fpi_option_key {
     FPI_OPTION_REPLACE_FILE = 5,
     /** Searching: how many candidates to return, 1 to 2^32 - 1. The default is 20. */
     FPI_OPTION_TOP = 6,
-    /** Searching: 1 treats the query as a latent whatever its impression type. */
+    /**
+     * Searching: 1 treats the query as a latent whatever its impression type. One of unknown type
+     * with at most 32 minutiae always is.
+     */
     FPI_OPTION_LATENT = 7,
     /** Searching: the query is turned by at most so many degrees, 0 to 180 (the default). */
     FPI_OPTION_ROTATION = 8,

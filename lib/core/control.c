@@ -59,3 +59,8 @@ fpi_status fpi_control_report(const fpi_control *control, const char *stage, dou
         return fpi_fail(error, FPI_ERROR_CANCELLED, "cancelled while %s", stage);
     return fpi_control_check(control, stage, error);
 }
+
+int64_t fpi_control_time_left(const fpi_control *control) {
+    uint64_t now = fpi_nanoseconds(), left = control->deadline > now ? control->deadline - now : 0;
+    return control->deadline ? (int64_t)(left / 1000000 + 1) : 0;
+}

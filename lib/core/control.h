@@ -22,6 +22,9 @@ fpi_status fpi_control_check(const fpi_control *control, const char *stage, fpi_
 fpi_status fpi_control_report(const fpi_control *control, const char *stage, double fraction,
                               fpi_error *error);
 
+/* As a value of FPI_OPTION_DEADLINE, for a call within the call. */
+int64_t fpi_control_time_left(const fpi_control *control);
+
 /* A monotonic clock. */
 uint64_t fpi_nanoseconds(void);
 

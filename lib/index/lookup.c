@@ -41,22 +41,6 @@ fpi_status fpi_snapshot_enrolled(const fpi_snapshot *snapshot, uint32_t slot, fp
     return FPI_OK;
 }
 
-fpi_status fpi_snapshot_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_print_view *print,
-                              fpi_error *error) {
-    fpi_entry entry;
-    FPI_TRY(entry_at(snapshot, slot, &entry, error));
-    *print = fpi_record_view(entry.record);
-    return FPI_OK;
-}
-
-fpi_status fpi_snapshot_particulars(const fpi_snapshot *snapshot, uint32_t slot,
-                                    fpi_particulars *particulars, fpi_error *error) {
-    fpi_entry entry;
-    FPI_TRY(entry_at(snapshot, slot, &entry, error));
-    *particulars = fpi_entry_particulars(&entry);
-    return FPI_OK;
-}
-
 fpi_status fpi_snapshot_copy_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_prints *prints,
                                    fpi_error *error) {
     fpi_entry entry;

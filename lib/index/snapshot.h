@@ -48,14 +48,6 @@ typedef struct fpi_enrolled {
 fpi_status fpi_snapshot_enrolled(const fpi_snapshot *snapshot, uint32_t slot, fpi_enrolled *print,
                                  fpi_error *error);
 
-/* The same check, and the view alone. */
-fpi_status fpi_snapshot_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_print_view *print,
-                              fpi_error *error);
-
-/* The same check, and the rest of the record. */
-fpi_status fpi_snapshot_particulars(const fpi_snapshot *snapshot, uint32_t slot,
-                                    fpi_particulars *particulars, fpi_error *error);
-
 /* The same check. Appends the whole print, even an unsearchable one, to `prints`. */
 fpi_status fpi_snapshot_copy_print(const fpi_snapshot *snapshot, uint32_t slot, fpi_prints *prints,
                                    fpi_error *error);

@@ -122,7 +122,7 @@ size_t fpi_comparer_pairs(const fpi_comparer *comparer, const fpi_marked_print *
     bool swapped = is_latent(candidate);
     const fpi_standing_query *query = swapped ? &scratch->candidate : probe;
     const fpi_stance *other_stance = swapped ? &probe->stance : &scratch->candidate.stance;
-    const fpi_growth *growth = &scratch->verifying.growth;
+    const fpi_growth *growth = scratch->verifying.grove.growths;
     bool taken[2][FPI_MAX_MINUTIAE] = {0};
     for (uint32_t i = 0; i < growth->pair_count; i++) {
         uint32_t in_query = query->stance.origins[minutia_of_mark(

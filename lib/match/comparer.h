@@ -19,7 +19,7 @@ void fpi_standing_query_prepare(fpi_standing_query *query, const fpi_marked_prin
                                 bool mirrored, uint32_t rotation, uint32_t simd_level,
                                 fpi_verifier_scratch *scratch);
 
-/* One thread's working memory. It starts zeroed. */
+/* One thread's working memory. Only `verifying` needs readying. */
 typedef struct fpi_comparer_scratch {
     fpi_verifier_scratch verifying;
     fpi_standing_query candidate;

@@ -32,51 +32,67 @@ VECTOR_INLINE vf32 semivariance(const fpi_sprout *query, uint32_t i, float x, fl
 }
 
 /* Positive floats order as their bits do, which leaves the low bits for the mark's place. */
-VECTOR_INLINE void enqueue(const fpi_sprout *query, fpi_growth *growth, uint32_t i, vf32 variance) {
+VECTOR_INLINE void enqueue(const fpi_sprout *query, fpi_predictions of, uint32_t i, vf32 variance) {
     vi32 key = (vi32)((variance + 4) * vf32_load(query->reluctance + i));
     key = (key & -FPI_MOST_MARKS) | (vi32_lane_numbers() + (int32_t)i);
-    vi32_store(growth->queue + i,
-               vi32_choose(vi32_load(growth->queue + i) == VISITED, vi32_splat(VISITED), key));
-    vf32_store(growth->variance + i, variance);
+    vi32_store(of.queue + i, key | ((vi32_load(of.queue + i) == VISITED) & VISITED));
+    vf32_store(of.variance + i, variance);
 }
 
-static void plant(const fpi_sprout *query, const fpi_marks *print, const fpi_pose *pose,
-                  fpi_growth *growth) {
-    int32_t count = (int32_t)query->marks->count;
-    for (uint32_t i = 0; i < (uint32_t)count; i += LANES32) {
-        vf32 from_pose = semivariance(query, i, pose->query_x, pose->query_y);
-        vf32_store(growth->from_pose + i, from_pose);
-        vf32_store(growth->base_x + i, vf32_splat(pose->print_x));
-        vf32_store(growth->base_y + i, vf32_splat(pose->print_y));
-        vf32_store(growth->lever_x + i, vf32_load(query->x + i) - pose->query_x);
-        vf32_store(growth->lever_y + i, vf32_load(query->y + i) - pose->query_y);
-        vi32_store(growth->queue + i, (vi32_lane_numbers() + (int32_t)i >= count) & VISITED);
-        enqueue(query, growth, i, 2 * from_pose + POSE_VARIANCE);
+static size_t row_length(uint32_t marks) {
+    return (size_t)(marks + LANES32 - 1) / LANES32 * LANES32;
+}
+
+static fpi_growth *give_room(fpi_grove *grove, size_t number, size_t length) {
+    fpi_growth *growth = &grove->growths[number];
+    float *rows = grove->predictions + number * 6 * length;
+    growth->of = (fpi_predictions){rows,
+                                   rows + length,
+                                   rows + 2 * length,
+                                   rows + 3 * length,
+                                   rows + 4 * length,
+                                   rows + 5 * length,
+                                   grove->queues + number * length};
+    /* The spare row keeps the growths from sharing cache sets. */
+    growth->factor = grove->factors + number * (FPI_TRIAL_PAIRS + 1) * length;
+    return growth;
+}
+
+static void plant(const fpi_sprout *query, uint32_t marks, fpi_pose pose, fpi_growth *growth) {
+    const fpi_predictions of = growth->of;
+    for (uint32_t i = 0; i < marks; i += LANES32) {
+        vf32 from_pose = semivariance(query, i, pose.query_x, pose.query_y);
+        vf32_store(of.from_pose + i, from_pose);
+        vf32_store(of.base_x + i, vf32_splat(pose.print_x));
+        vf32_store(of.base_y + i, vf32_splat(pose.print_y));
+        vf32_store(of.lever_x + i, vf32_load(query->x + i) - pose.query_x);
+        vf32_store(of.lever_y + i, vf32_load(query->y + i) - pose.query_y);
+        vi32_store(of.queue + i, (vi32_lane_numbers() + (int32_t)i >= (int32_t)marks) & VISITED);
+        enqueue(query, of, i, 2 * from_pose + POSE_VARIANCE);
     }
+    const fpi_marks *print = growth->print = pose.print;
     for (uint32_t i = 0; i < print->count; i += LANES16) {
         vu16 crowding = vu16_load(print->crowding + i);
         vu16_store(growth->handicap + i,
                    crowding |
                        ((vu16)(vi16_lane_numbers() + (int16_t)i >= (int16_t)print->count) & TAKEN));
     }
-    growth->pair_count = 0;
-    growth->rotation = pose->rotation;
-    growth->cosine = fpi_cosine(pose->rotation);
-    growth->sine = fpi_sine(pose->rotation);
-    growth->turn_x = growth->cosine * pose->turn_precision;
-    growth->turn_y = growth->sine * pose->turn_precision;
-    growth->turn_variance = 1 / pose->turn_precision;
+    growth->score = growth->best = 0;
+    growth->visited = growth->pair_count = 0;
+    growth->rotation = pose.rotation;
+    growth->cosine = fpi_cosine(pose.rotation);
+    growth->sine = fpi_sine(pose.rotation);
+    growth->turn_x = growth->cosine * pose.turn_precision;
+    growth->turn_y = growth->sine * pose.turn_precision;
+    growth->turn_variance = 1 / pose.turn_precision;
 }
 
-VECTOR_INLINE uint32_t take_next(fpi_growth *growth, uint32_t count) {
+VECTOR_INLINE uint32_t take_next(int32_t *queue, uint32_t count) {
     vi32 least = vi32_splat(VISITED);
     for (uint32_t i = 0; i < count; i += LANES32)
-        least = vi32_min(least, vi32_load(growth->queue + i));
-    int32_t key = vi32_least(least);
-    uint32_t place = (uint32_t)key % FPI_MOST_MARKS, first = place / LANES32 * LANES32;
-    /* A whole vector is stored, as a narrow store would stall the next load. */
-    vi32 keys = vi32_load(growth->queue + first);
-    vi32_store(growth->queue + first, keys | ((keys == key) & VISITED));
+        least = vi32_min(least, vi32_load(queue + i));
+    uint32_t place = (uint32_t)vi32_least(least) % FPI_MOST_MARKS;
+    queue[place] = VISITED;
     return place;
 }
 
@@ -91,10 +107,11 @@ typedef struct nearest {
     uint16_t cost, distance;
 } nearest;
 
-VECTOR_INLINE nearest cost_marks(const fpi_marks *print, target aim, int16_t angle_scale,
-                                 int16_t flip_cost, fpi_growth *growth) {
+VECTOR_INLINE nearest cost_marks(target aim, fpi_growth *growth, int16_t angle_scale,
+                                 int16_t flip_cost) {
+    const fpi_marks *print = growth->print;
     vu16 least = vu16_splat(UINT16_MAX), closest = least;
-    for (uint32_t i = 0; i < print->count; i += LANES16) {
+    for (uint32_t i = 0, count = print->count; i < count; i += LANES16) {
         vi16 dx = vi16_clamp(vi16_load(print->x + i) - aim.x, 1023) * 32;
         vi16 dy = vi16_clamp(vi16_load(print->y + i) - aim.y, 1023) * 32;
         vi16 along =
@@ -117,37 +134,37 @@ VECTOR_INLINE nearest cost_marks(const fpi_marks *print, target aim, int16_t ang
     return (nearest){vu16_least(least), vu16_least(closest) / (32 * FPI_MARK_UNIT)};
 }
 
-VECTOR_INLINE uint32_t place_of_cost(const fpi_growth *growth, uint16_t cost) {
-    for (uint32_t i = 0;; i += LANES16) {
-        uint64_t bits = vi8_bits((vi8)(vu16_load(growth->costs + i) == cost));
-        if (bits)
-            return i + (uint32_t)__builtin_ctzll(bits) / 2;
-    }
+VECTOR_INLINE uint16_t place_of_cost(const fpi_growth *growth, uint16_t cost) {
+    vu16 first = vu16_splat(UINT16_MAX), places = (vu16)vi16_lane_numbers();
+    for (uint32_t i = 0; i < growth->print->count; i += LANES16, places += LANES16)
+        first = vu16_min(first, places | (vu16)(vu16_load(growth->costs + i) != cost));
+    return vu16_least(first);
 }
 
-/* Conditions every prediction on query mark `k` having been seen at (x, y). */
-VECTOR_INLINE void learn(const fpi_sprout *query, uint32_t k, float x, float y, float variance,
-                         fpi_growth *growth) {
-    uint32_t count = query->marks->count, stride = (count + 15) / 16 * 16;
-    float scale = 1 / sqrtf(variance), shared = growth->from_pose[k] + POSE_VARIANCE;
-    float surprise_x = (x - growth->base_x[k]) * scale,
-          surprise_y = (y - growth->base_y[k]) * scale;
-    float lever_x = growth->lever_x[k] * scale, lever_y = growth->lever_y[k] * scale;
-    float *row = growth->factor + (size_t)growth->pair_count * stride;
-    for (uint32_t i = 0; i < count; i += LANES32) {
-        vf32 covariance = vf32_load(growth->from_pose + i) + shared -
-                          semivariance(query, i, query->x[k], query->y[k]);
+/* What a pair tells, over its deviation. */
+typedef struct lesson {
+    float scale, surprise_x, surprise_y, lever_x, lever_y;
+} lesson;
+
+/* Conditions every prediction on the growth's newest pair. */
+VECTOR_INLINE void learn(const fpi_sprout *query, size_t length, lesson told, fpi_growth *growth) {
+    const fpi_predictions of = growth->of;
+    size_t k = growth->pairs[growth->pair_count].query;
+    float shared = of.from_pose[k] + POSE_VARIANCE, x = query->x[k], y = query->y[k];
+    const float *factor = growth->factor;
+    float *row = growth->factor + growth->pair_count++ * length;
+    for (uint32_t i = 0; i < length; i += LANES32) {
+        vf32 covariance = vf32_load(of.from_pose + i) + shared - semivariance(query, i, x, y);
         vf32 explained = {0};
-        for (const float *earlier = growth->factor; earlier < row; earlier += stride)
+        for (const float *earlier = factor; earlier < row; earlier += length)
             explained += vf32_load(earlier + i) * earlier[k];
-        vf32 gain = (covariance - explained) * scale;
+        vf32 gain = (covariance - explained) * told.scale;
         vf32_store(row + i, gain);
-        vf32_store(growth->base_x + i, vf32_load(growth->base_x + i) + gain * surprise_x);
-        vf32_store(growth->base_y + i, vf32_load(growth->base_y + i) + gain * surprise_y);
-        vf32_store(growth->lever_x + i, vf32_load(growth->lever_x + i) - gain * lever_x);
-        vf32_store(growth->lever_y + i, vf32_load(growth->lever_y + i) - gain * lever_y);
-        enqueue(query, growth, i,
-                vf32_max(vf32_load(growth->variance + i) - gain * gain, vf32_splat(0)));
+        vf32_store(of.base_x + i, vf32_load(of.base_x + i) + gain * told.surprise_x);
+        vf32_store(of.base_y + i, vf32_load(of.base_y + i) + gain * told.surprise_y);
+        vf32_store(of.lever_x + i, vf32_load(of.lever_x + i) - gain * told.lever_x);
+        vf32_store(of.lever_y + i, vf32_load(of.lever_y + i) - gain * told.lever_y);
+        enqueue(query, of, i, vf32_max(vf32_load(of.variance + i) - gain * gain, vf32_splat(0)));
     }
 }
 
@@ -182,63 +199,129 @@ VECTOR_INLINE target aim_at(const fpi_sprout *query, uint32_t k, float spread, f
     return aim;
 }
 
+/* One step of one growth. */
+typedef struct visit {
+    fpi_growth *growth;
+    uint32_t mark;
+    float spread;
+    target aim;
+    nearest found;
+    lesson told;
+} visit;
+
+VECTOR_INLINE void choose_mark(const fpi_sprout *query, uint32_t marks, fpi_noise noise,
+                               visit *step) {
+    fpi_growth *growth = step->growth;
+    uint32_t k = step->mark = take_next(growth->of.queue, marks);
+    float lever_x = growth->of.lever_x[k], lever_y = growth->of.lever_y[k];
+    step->spread = growth->of.variance[k] +
+                   (lever_x * lever_x + lever_y * lever_y) * growth->turn_variance / 2;
+    step->aim = aim_at(query, k, step->spread, noise, growth);
+}
+
+/* Adds the step's evidence, and tells whether it found a pair. */
+VECTOR_INLINE bool judge(const fpi_sprout *query, fpi_noise noise, const visit *step) {
+    static const float miss_shares[] = {0.8F, 0.4F}; /* a miss beyond the print's edge says less */
+    fpi_growth *growth = step->growth;
+    float missed = query->missed[step->mark] * miss_shares[step->found.distance >= OUTSIDE_PIXELS];
+    float paired = query->found[step->mark] + PERFECT_PAIR -
+                   quick_log(step->spread + (noise.along + noise.across) / 2) -
+                   (float)step->found.cost / FPI_NAT;
+    float evidence = log_sum(paired, missed);
+    growth->score += evidence;
+    growth->best = FPI_MAX(growth->best, growth->score);
+    growth->visited++;
+    growth->pairs[growth->pair_count] = (fpi_pair){(uint16_t)step->mark, 0, evidence, step->spread};
+    return (paired - missed >= LEAST_LEAD) & (growth->pair_count < FPI_MOST_PAIRS);
+}
+
 /* Both where the mate lies and where it points bear on the rotation. */
-VECTOR_INLINE void take_pair(const fpi_sprout *query, const fpi_marks *print, fpi_pair pair,
-                             uint16_t aimed_angle, fpi_noise noise, fpi_growth *growth) {
-    uint32_t k = pair.query;
-    float x = (float)print->x[pair.print] / FPI_MARK_UNIT,
-          y = (float)print->y[pair.print] / FPI_MARK_UNIT;
-    float variance = growth->variance[k] + (noise.along + noise.across) / 2;
-    float reach_x = (x - growth->base_x[k]) / variance,
-          reach_y = (y - growth->base_y[k]) / variance;
-    float lever_x = growth->lever_x[k], lever_y = growth->lever_y[k];
+VECTOR_INLINE void take_pair(fpi_noise noise, visit *step) {
+    fpi_growth *growth = step->growth;
+    const fpi_marks *print = growth->print;
+    uint32_t k = step->mark;
+    uint16_t mate = growth->pairs[growth->pair_count].print =
+        place_of_cost(growth, step->found.cost);
+    growth->handicap[mate] = TAKEN;
+    float scale = 1 / sqrtf(growth->of.variance[k] + (noise.along + noise.across) / 2);
+    lesson told = step->told = (lesson){
+        scale,
+        ((float)print->x[mate] / FPI_MARK_UNIT - growth->of.base_x[k]) * scale,
+        ((float)print->y[mate] / FPI_MARK_UNIT - growth->of.base_y[k]) * scale,
+        growth->of.lever_x[k] * scale,
+        growth->of.lever_y[k] * scale,
+    };
     float precision = 1 / (noise.angle * noise.angle);
     uint16_t turn =
-        (uint16_t)(growth->rotation + (int16_t)((print->angle[pair.print] - aimed_angle) * 2) / 2);
-    float turn_x = growth->turn_x +=
-        lever_x * reach_x + lever_y * reach_y + fpi_cosine(turn) * precision;
-    float turn_y = growth->turn_y +=
-        lever_y * reach_x - lever_x * reach_y + fpi_sine(turn) * precision;
+        (uint16_t)(growth->rotation + (int16_t)((print->angle[mate] - step->aim.angle) * 2) / 2);
+    growth->turn_x += told.lever_x * told.surprise_x + told.lever_y * told.surprise_y +
+                      fpi_cosine(turn) * precision;
+    growth->turn_y += told.lever_y * told.surprise_x - told.lever_x * told.surprise_y +
+                      fpi_sine(turn) * precision;
+}
+
+VECTOR_INLINE void settle_rotation(fpi_growth *growth) {
+    float turn_x = growth->turn_x, turn_y = growth->turn_y;
     growth->turn_variance = 1 / sqrtf(turn_x * turn_x + turn_y * turn_y + 1e-6F);
     growth->cosine = turn_x * growth->turn_variance;
     growth->sine = turn_y * growth->turn_variance;
     growth->rotation = fpi_direction(turn_x, -turn_y);
-    learn(query, k, x, y, variance, growth);
-    growth->handicap[pair.print] = TAKEN;
-    growth->pairs[growth->pair_count++] = pair;
 }
 
-static float grow(const fpi_sprout *query, const fpi_marks *print, const fpi_pose *pose,
-                  float patience, fpi_growth *growth) {
+/* A growth ends at any of these. */
+typedef struct limits {
+    uint32_t marks, pairs;
+    float patience;
+} limits;
+
+static size_t keep_growing(visit *steps, size_t count, limits most) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const fpi_growth *growth = steps[kept].growth = steps[i].growth;
+        kept += (growth->visited < most.marks) & (growth->pair_count < most.pairs) &
+                (growth->score > growth->best - most.patience);
+    }
+    return kept;
+}
+
+/* Each loop has no branch that depends on a result, so its turns overlap. */
+static void grow(const fpi_sprout *query, const fpi_pose *poses, size_t count, limits most,
+                 fpi_grove *grove) {
     const fpi_noise noise = allowed_noise();
     const int16_t angle_scale = (int16_t)(32768 * FPI_NAT * RADIANS_PER_UNIT / noise.angle);
     const int16_t flip_cost = (int16_t)(-quick_log(noise.flip) * FPI_NAT);
-    plant(query, print, pose, growth);
-    float score = 0, best = 0;
-    uint32_t count = query->marks->count;
-    for (uint32_t visited = 0; visited < count && score > best - patience; visited++) {
-        uint32_t k = take_next(growth, count);
-        float lever_x = growth->lever_x[k], lever_y = growth->lever_y[k];
-        float spread = growth->variance[k] +
-                       (lever_x * lever_x + lever_y * lever_y) * growth->turn_variance / 2;
-        target aim = aim_at(query, k, spread, noise, growth);
-        nearest found = cost_marks(print, aim, angle_scale, flip_cost, growth);
-
-        /* A miss beyond the print's edge says less. */
-        float missed = query->missed[k] * (found.distance < OUTSIDE_PIXELS ? 0.8F : 0.4F);
-        float paired = query->found[k] + PERFECT_PAIR -
-                       quick_log(spread + (noise.along + noise.across) / 2) -
-                       (float)found.cost / FPI_NAT;
-        float evidence = log_sum(paired, missed);
-        score += evidence;
-        best = FPI_MAX(best, score);
-        if (paired - missed >= LEAST_LEAD && growth->pair_count < FPI_MOST_PAIRS)
-            take_pair(query, print,
-                      (fpi_pair){(uint16_t)k, (uint16_t)place_of_cost(growth, found.cost), evidence,
-                                 spread},
-                      aim.angle, noise, growth);
+    const size_t length = row_length(most.marks);
+    visit steps[FPI_MOST_GROWTHS];
+    for (size_t i = 0; i < count; i++)
+        plant(query, most.marks, poses[i], steps[i].growth = give_room(grove, i, length));
+    while ((count = keep_growing(steps, count, most))) {
+        for (size_t i = 0; i < count; i++)
+            choose_mark(query, most.marks, noise, &steps[i]);
+        for (size_t i = 0; i < count; i++)
+            steps[i].found = cost_marks(steps[i].aim, steps[i].growth, angle_scale, flip_cost);
+        visit *paired[FPI_MOST_GROWTHS];
+        size_t pairs = 0;
+        for (size_t i = 0; i < count; i++) {
+            paired[pairs] = &steps[i];
+            pairs += judge(query, noise, &steps[i]);
+        }
+        for (size_t i = 0; i < pairs; i++)
+            take_pair(noise, paired[i]);
+        for (size_t i = 0; i < pairs; i++)
+            settle_rotation(paired[i]->growth);
+        for (size_t i = 0; i < pairs; i++)
+            learn(query, length, paired[i]->told, paired[i]->growth);
     }
-    return best;
 }
 
-const fpi_growth_kernels FPI_KERNELS(fpi_growth) = {grow};
+static void try_poses(const fpi_sprout *query, const fpi_pose *poses, uint32_t count,
+                      float patience, fpi_grove *grove) {
+    uint32_t marks = FPI_MIN(query->marks->count, FPI_TRIAL_MARKS);
+    grow(query, poses, count, (limits){marks, FPI_TRIAL_PAIRS, patience}, grove);
+}
+
+static void grow_fully(const fpi_sprout *query, fpi_pose pose, float patience, fpi_grove *grove) {
+    grow(query, &pose, 1, (limits){query->marks->count, UINT32_MAX, patience}, grove);
+}
+
+const fpi_growth_kernels FPI_KERNELS(fpi_growth) = {try_poses, grow_fully};

@@ -15,9 +15,11 @@ enum {
     FPI_MINUTIA_ROOM = 2048 /* FPI_MAX_MINUTIAE in whole vectors */
 };
 
-/* A small print has as little evidence to spare as a latent, and is searched as widely. */
+/* A print this small has as little evidence to spare as a latent, and is searched as widely. */
+enum { FPI_PARTIAL_MINUTIAE = 32 };
+
 static inline bool fpi_is_partial(const fpi_probe *probe) {
-    return probe->latent || probe->print->minutia_count <= 32;
+    return probe->latent || probe->print->minutia_count <= FPI_PARTIAL_MINUTIAE;
 }
 
 /* Columns are defined up to the next multiple of 64. */
@@ -30,6 +32,18 @@ typedef struct fpi_marks {
     uint32_t count;
     bool latent;
 } fpi_marks;
+
+enum { FPI_BAND_HEIGHT = 16 * FPI_MARK_UNIT, FPI_BANDS = 128 };
+
+/* Points in bands from top to bottom, so that the neighbours of any few lie in one stretch. */
+typedef struct fpi_field {
+    _Alignas(64) int16_t x[FPI_MINUTIA_ROOM];
+    int16_t y[FPI_MINUTIA_ROOM];
+    uint16_t angle[FPI_MINUTIA_ROOM];
+    uint16_t origin[FPI_MINUTIA_ROOM]; /* the place that it came from */
+    uint16_t band_starts[FPI_BANDS + 1];
+    uint32_t count;
+} fpi_field;
 
 /* Sums over the minutiae around each point, with weights that fall from 255 to 0 with distance. */
 typedef struct fpi_surroundings {
@@ -44,9 +58,7 @@ typedef struct fpi_surroundings {
 enum { FPI_TRUST_INPUTS = 11 };
 
 typedef struct fpi_marks_scratch {
-    _Alignas(64) int16_t x[FPI_MINUTIA_ROOM];
-    int16_t y[FPI_MINUTIA_ROOM];
-    uint16_t angle[FPI_MINUTIA_ROOM];
+    fpi_field field;
     int16_t quality[FPI_MINUTIA_ROOM], rank[FPI_MINUTIA_ROOM];
     fpi_surroundings around;
     int32_t trust[FPI_MINUTIA_ROOM], crowding[FPI_MINUTIA_ROOM], order[FPI_MINUTIA_ROOM];

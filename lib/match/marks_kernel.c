@@ -22,25 +22,26 @@ static bool compare_qualities(const fpi_print_view *print, int16_t relative[101]
 }
 
 static uint32_t spread_out(const fpi_print_view *print, fpi_marks_scratch *scratch, bool *graded) {
-    int16_t relative[101], rank[101];
+    int16_t relative[101], rank[101], x[FPI_MINUTIA_ROOM], y[FPI_MINUTIA_ROOM];
+    uint16_t angle[FPI_MINUTIA_ROOM];
+    uint8_t quality[FPI_MINUTIA_ROOM];
     *graded = compare_qualities(print, relative, rank);
     fpi_point middle = fpi_print_middle(print);
     uint32_t count = 0;
     for (uint32_t i = 0; i < print->minutia_count; i++) {
         fpi_point point = print->minutiae[i];
-        int x = point.x - middle.x, y = point.y - middle.y;
-        int quality = *graded ? FPI_MIN(point.quality, 100) : 0;
-        if (FPI_MAX(abs(x), abs(y)) > FPI_MARK_REACH)
-            continue;
-        scratch->x[count] = (int16_t)(x * FPI_MARK_UNIT);
-        scratch->y[count] = (int16_t)(y * FPI_MARK_UNIT);
-        scratch->angle[count] = point.angle;
-        scratch->quality[count] = relative[quality];
-        scratch->rank[count++] = rank[quality];
+        int right = point.x - middle.x, down = point.y - middle.y;
+        x[count] = (int16_t)(right * FPI_MARK_UNIT);
+        y[count] = (int16_t)(down * FPI_MARK_UNIT);
+        angle[count] = point.angle;
+        quality[count] = *graded ? FPI_MIN(point.quality, 100) : 0;
+        count += FPI_MAX(abs(right), abs(down)) <= FPI_MARK_REACH;
     }
-    for (uint32_t i = count; i % 64; i++) {
-        scratch->x[i] = scratch->y[i] = scratch->quality[i] = scratch->rank[i] = 0;
-        scratch->angle[i] = 0;
+    sow((point_columns){x, y, angle, count}, &scratch->field);
+    for (uint32_t i = 0; i < count; i++) {
+        scratch->quality[i] = relative[quality[scratch->field.origin[i]]];
+        scratch->rank[i] = rank[quality[scratch->field.origin[i]]];
+        scratch->field.origin[i] = (uint16_t)i; /* from here on, its own place */
     }
     return count;
 }
@@ -63,8 +64,8 @@ static void assess(uint32_t count, bool graded, bool latent, fpi_marks_scratch *
         own[2] = vf32_splat(graded);
         own[3] = vf32_splat(latent);
         own[4] = rough_log(vf32_splat((float)count / 64));
-        if (scratch->inputs)
-            record_inputs(scratch->inputs + i, FPI_MINUTIA_ROOM, inputs, FPI_TRUST_INPUTS);
+        for (size_t input = 0; scratch->inputs && input < FPI_TRUST_INPUTS; input++)
+            vf32_store(scratch->inputs + input * FPI_MINUTIA_ROOM + i, inputs[input]);
         vf32 trust = chance_of(network_output(&fpi_fitted_trust, inputs, FPI_TRUST_INPUTS));
         vf32 crowding = 0.7F * inputs[0] - 0.6F * rough_log(trust);
         vi32_store(scratch->trust + i,
@@ -75,11 +76,11 @@ static void assess(uint32_t count, bool graded, bool latent, fpi_marks_scratch *
 
 /* Ties go by position, so that the order of the input does not matter. */
 static void order_by_trust(uint32_t count, fpi_marks_scratch *scratch) {
+    const fpi_field *field = &scratch->field;
     int32_t *keys = scratch->trust;
     for (uint32_t i = 0; i < count; i++)
-        keys[i] =
-            keys[i] << 15 |
-            (((scratch->x[i] >> 4) * 181 + (scratch->y[i] >> 4) + scratch->angle[i]) & 0x7fff);
+        keys[i] = keys[i] << 15 |
+                  (((field->x[i] >> 4) * 181 + (field->y[i] >> 4) + field->angle[i]) & 0x7fff);
     for (uint32_t i = 0; i < count; i += LANES32) {
         vi32 own = vi32_load(keys + i), numbers = vi32_lane_numbers() + (int32_t)i, ahead = {0};
         for (int32_t j = 0; j < (int32_t)count; j++)
@@ -92,8 +93,8 @@ static void prepare(const fpi_print_view *print, bool latent, fpi_marks_scratch 
                     fpi_marks *marks) {
     bool graded;
     uint32_t count = spread_out(print, scratch, &graded);
-    point_columns points = {scratch->x, scratch->y, scratch->angle, count};
-    survey(points, points, scratch->quality, true, &scratch->around);
+    const fpi_field *field = &scratch->field;
+    survey(points_of(field), field->origin, field, scratch->quality, &scratch->around);
     assess(count, graded, latent, scratch);
     order_by_trust(count, scratch);
 
@@ -104,9 +105,9 @@ static void prepare(const fpi_print_view *print, bool latent, fpi_marks_scratch 
         int32_t place = scratch->order[i];
         if (place >= FPI_MOST_MARKS)
             continue;
-        marks->x[place] = scratch->x[i];
-        marks->y[place] = scratch->y[i];
-        marks->angle[place] = scratch->angle[i];
+        marks->x[place] = field->x[i];
+        marks->y[place] = field->y[i];
+        marks->angle[place] = field->angle[i];
         marks->trust[place] = (int16_t)(scratch->trust[i] >> 23);
         marks->crowding[place] = (int16_t)FPI_MAX(scratch->crowding[i], 0);
     }

@@ -65,9 +65,10 @@ static void fit_pose(fpi_match *match, bool mirrored) {
 static fpi_status compare(fpi_match *match, const fpi_options *options, workspace *space,
                           fpi_error *error) {
     const fpi_marked_print probe =
-        fpi_prints_marked(match->prints, 0, options->numbers[FPI_OPTION_LATENT]);
-    fpi_marked_print candidate = fpi_prints_marked(match->prints, 1, false);
+        fpi_prints_probe(match->prints, 0, options->numbers[FPI_OPTION_LATENT]);
+    fpi_marked_print candidate = fpi_prints_marked(match->prints, 1);
     candidate.corner_count = 0; /* as an index would keep it */
+    fpi_verifier_scratch_init(&space->scratch.verifying);
     fpi_status status = fpi_comparer_prepare(
         &space->comparer, &probe, (uint32_t)options->numbers[FPI_OPTION_ROTATION],
         fpi_prints_context(match->prints)->simd_level, &space->scratch, error);
@@ -102,7 +103,7 @@ fpi_status fpi_match_create(fpi_prints *prints, const fpi_options *options, fpi_
         return FPI_ERROR_MEMORY;
     }
     made->prints = prints;
-    workspace *space = fpi_allocate_zeroed(context, sizeof *space, error);
+    workspace *space = fpi_allocate(context, sizeof *space, error);
     fpi_status status = space ? compare(made, options, space, error) : FPI_ERROR_MEMORY;
     fpi_free(context, space);
     if (status == FPI_OK)

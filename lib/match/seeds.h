@@ -4,7 +4,7 @@
 
 #include "match/marks.h"
 
-enum { FPI_MOST_STARS = 128, FPI_MOST_RAYS = 12, FPI_MOST_SEEDS = 16 };
+enum { FPI_MOST_STARS = 128, FPI_MOST_RAYS = 10, FPI_MOST_SEEDS = 16 };
 
 /* A ray leads to a neighbour. Lengths are half pixels, and angles 256 to the turn. */
 typedef struct fpi_stars {

@@ -77,7 +77,8 @@ VECTOR_INLINE vu8 likeness(const fpi_stars *query, uint32_t q, const fpi_stars *
     vu8 sum = {0};
     for (uint32_t ray = 0; ray < query->ray_count && query->rays[ray].length[q] != NO_RAY; ray++) {
         vu8 least = vu8_splat(UINT8_MAX);
-        for (uint32_t other = 0; other < print->ray_count; other++) {
+        /* The print may have twice the query's neighbours, but a near one stays near. */
+        for (uint32_t other = 0; other < FPI_MIN(2 * ray + 4, FPI_MOST_RAYS); other++) {
             vu8 gap = vu8_add_saturated(
                 gap_to(print->rays[other].length + i, query->rays[ray].length[q]),
                 vu8_add_saturated(

@@ -10,13 +10,13 @@ enum {
     STENCIL_REACH = 64, /* pixels: a byte of quarters */
     SKETCH_UNIT = 64,   /* the parts of a pixel in a mark's halves */
     ANY_REACH = 700,    /* pixels: the most whose square fits a lane */
-    RIGID_REACH = 180   /* pixels from the pivot beyond which a rigid pose says nothing */
+    RIGID_REACH = 256   /* pixels from the pivot beyond which a rigid pose says nothing */
 };
 
 /* The rigid check's tolerances, in pixels and FPI_NAT. They widen with the reach from the pivot. */
 #define PLACE_VARIANCE 14.0F
 #define VARIANCE_PER_SQUARED_REACH 0.005F
-#define LOSS_PER_SQUARED_REACH 0.0016F
+#define LOSS_PER_SQUARED_REACH 0.0014F
 enum { PERFECT_GAIN = 230, LOSS_PER_TURN = 1152 };
 
 /* The key of each cell's nearest two marks: the squared distance's bits above the angle. */
@@ -133,7 +133,7 @@ VECTOR_INLINE vi32 evidence_of(vu32 marks, vu32 cells, vf32 squared_reach, uint1
     /* A trusted mark among the query's marks should have met one. */
     vi32 inside = (vi32)(UINT8_MAX - ((vu32)distance >> 16));
     return vi32_max(gain, vi32_splat(0)) -
-           (vi16_dot_pairs((vi16)inside, (vi16)(marks >> 16 & 7)) >> 6);
+           (vi16_dot_pairs((vi16)inside, (vi16)(marks >> 16 & 7)) >> 5);
 }
 
 /* Offsets are in 1/64 pixel and the factors in 1/2^14, so cells come out in 1/2^20. */

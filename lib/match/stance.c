@@ -1,6 +1,7 @@
 #include "match/stance.h"
 
 #include "core/buffer.h"
+#include "match/marks.h"
 #include "print/geometry.h"
 
 enum {
@@ -18,14 +19,20 @@ fpi_marked_print fpi_marked_print_of(const fpi_print_view *view,
                               .mirroring = particulars->mirroring};
 }
 
-fpi_marked_print fpi_prints_marked(const fpi_prints *prints, size_t number, bool latent) {
+fpi_marked_print fpi_prints_marked(const fpi_prints *prints, size_t number) {
     fpi_print_view view = fpi_prints_view(prints, number);
     fpi_particulars particulars = fpi_prints_particulars(prints, number);
-    if (latent)
-        view.impression = FPI_IMPRESSION_LATENT;
     fpi_marked_print print = fpi_marked_print_of(&view, &particulars);
     print.region = fpi_prints_region(prints, number, &print.corner_count);
     return print;
+}
+
+fpi_marked_print fpi_prints_probe(const fpi_prints *prints, size_t number, bool latent) {
+    fpi_marked_print probe = fpi_prints_marked(prints, number);
+    if (latent || (probe.view.impression == FPI_IMPRESSION_UNKNOWN &&
+                   probe.view.minutia_count <= FPI_PARTIAL_MINUTIAE))
+        probe.view.impression = FPI_IMPRESSION_LATENT;
+    return probe;
 }
 
 uint32_t fpi_marked_rotation(const fpi_marked_print *print, uint32_t callers_limit) {

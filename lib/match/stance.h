@@ -18,8 +18,12 @@ typedef struct fpi_marked_print {
 fpi_marked_print fpi_marked_print_of(const fpi_print_view *view,
                                      const fpi_particulars *particulars);
 
-/* Print `number`, which must exist. `latent` makes it one whatever its impression type. */
-fpi_marked_print fpi_prints_marked(const fpi_prints *prints, size_t number, bool latent);
+/* Print `number`, which must exist. */
+fpi_marked_print fpi_prints_marked(const fpi_prints *prints, size_t number);
+
+/* The same as a probe, which is a latent if the caller says so, or if it is small and of no type.
+ */
+fpi_marked_print fpi_prints_probe(const fpi_prints *prints, size_t number, bool latent);
 
 static inline bool fpi_may_stand(const fpi_marked_print *print, bool mirrored) {
     return print->mirroring != (mirrored ? FPI_MIRRORED_NO : FPI_MIRRORED_YES);

@@ -2,24 +2,31 @@
 
 #include "match/model.h"
 
-enum { QUERY_STARS = 64, QUERY_RAYS = 6, PRINT_STARS = 96, PRINT_RAYS = FPI_MOST_RAYS, SEEDS = 12 };
+enum { QUERY_STARS = 40, QUERY_RAYS = 5 };
+
+/* A partial query may lie over the print's most doubtful part. */
+enum { PRINT_STARS = 96, PRINT_STARS_FOR_PARTIAL = FPI_MOST_STARS };
 
 /* A print's own tilt is not known exactly, and one pair of minutiae tells it less exactly still. */
 enum { ROTATION_MARGIN = FPI_DEGREES(10), SEED_MARGIN = FPI_DEGREES(20) };
 
 /* How well a hint and a seed fix the rotation, in radians^-2. */
-#define HINT_PRECISION 200.0F
+#define HINT_PRECISION 400.0F
 #define SEED_PRECISION 10.0F
+
+/* One wrong step can end a growth, so the rigid check keeps a say in its score. */
+#define CHECK_SHARE 0.2F
 
 /* How far below its best each kind of growth goes on. */
 #define HINT_PATIENCE 6.0F
 #define SEED_PATIENCE 4.0F
-#define FINAL_PATIENCE 15.0F
+#define FINAL_PATIENCE 12.0F
 
 void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32_t simd_level,
                           fpi_verifier_scratch *scratch) {
     verifier->simd_level = simd_level;
     verifier->rotation = FPI_DEGREES((int)probe->rotation);
+    verifier->print_stars = fpi_is_partial(probe) ? PRINT_STARS_FOR_PARTIAL : PRINT_STARS;
     fpi_marks_kernels_for(simd_level)
         ->prepare(probe->print, probe->latent, &scratch->preparing, &verifier->marks);
     fpi_sprout_prepare(&verifier->marks, &verifier->sprout);
@@ -46,29 +53,43 @@ void fpi_verifier_check(const fpi_verifier *verifier, const fpi_sketch *const *s
         scores[i] = (float)hits[i].score + (float)fits[i] / FPI_NAT - tilt_cost(hits[i].rotation);
 }
 
-static float grow(const fpi_verifier *verifier, const fpi_pose *pose, float patience,
-                  fpi_verifier_scratch *scratch) {
-    float score = fpi_growth_kernels_for(verifier->simd_level)
-                      ->grow(&verifier->sprout, &scratch->marks, pose, patience, &scratch->growth);
-    return score - tilt_cost(scratch->growth.rotation);
+static float score_of(const fpi_growth *growth) {
+    return growth->best - tilt_cost(growth->rotation);
 }
 
 static bool turned_too_far(const fpi_verifier *verifier, const fpi_growth *growth) {
     return fpi_angle_gap(growth->rotation, 0) > verifier->rotation + ROTATION_MARGIN;
 }
 
-float fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *sketch,
-                          const fpi_hit *hit, fpi_verifier_scratch *scratch) {
-    fpi_sketch_kernels_for(verifier->simd_level)
-        ->read(&verifier->stencil, sketch, hit, &scratch->marks);
-    fpi_pose pose = {hit->query_x, hit->query_y,  hit->print_x,
-                     hit->print_y, hit->rotation, HINT_PRECISION};
-    float score = grow(verifier, &pose, HINT_PATIENCE, scratch);
-    return turned_too_far(verifier, &scratch->growth) ? 0 : score;
+void fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *const *sketches,
+                         const fpi_hit *hits, size_t count, fpi_verifier_scratch *scratch,
+                         float *scores) {
+    for (size_t first = 0; first < count; first += FPI_MOST_GROWTHS) {
+        uint32_t taken = (uint32_t)FPI_MIN(count - first, FPI_MOST_GROWTHS);
+        fpi_pose poses[FPI_MOST_GROWTHS];
+        for (size_t i = 0; i < taken; i++) {
+            const fpi_hit *hit = &hits[first + i];
+            if (first + i + FPI_MOST_GROWTHS < count)
+                fpi_sketch_prefetch(sketches[first + i + FPI_MOST_GROWTHS]);
+            fpi_sketch_kernels_for(verifier->simd_level)
+                ->read(&verifier->stencil, sketches[first + i], hit, &scratch->followed[i]);
+            poses[i] = (fpi_pose){&scratch->followed[i], hit->query_x,  hit->query_y,  hit->print_x,
+                                  hit->print_y,          hit->rotation, HINT_PRECISION};
+        }
+        fpi_growth_kernels_for(verifier->simd_level)
+            ->try_poses(&verifier->sprout, poses, taken, HINT_PATIENCE, &scratch->grove);
+        for (size_t i = 0; i < taken; i++) {
+            const fpi_growth *growth = &scratch->grove.growths[i];
+            float score =
+                (1 - CHECK_SHARE) * score_of(growth) + CHECK_SHARE * (float)hits[first + i].score;
+            scores[first + i] = turned_too_far(verifier, growth) ? 0 : score;
+        }
+    }
 }
 
 static fpi_pose pose_of_seed(const fpi_marks *query, const fpi_marks *print, fpi_seed seed) {
-    return (fpi_pose){(float)query->x[seed.query] / FPI_MARK_UNIT,
+    return (fpi_pose){print,
+                      (float)query->x[seed.query] / FPI_MARK_UNIT,
                       (float)query->y[seed.query] / FPI_MARK_UNIT,
                       (float)print->x[seed.print] / FPI_MARK_UNIT,
                       (float)print->y[seed.print] / FPI_MARK_UNIT,
@@ -79,17 +100,21 @@ static fpi_pose pose_of_seed(const fpi_marks *query, const fpi_marks *print, fpi
 /* Tries the seeds, and gives the pose of the one that grows best within the rotation limit. */
 static bool find_pose(const fpi_verifier *verifier, fpi_verifier_scratch *scratch, fpi_pose *best) {
     const fpi_seeds_kernels *kernels = fpi_seeds_kernels_for(verifier->simd_level);
-    fpi_seed seeds[SEEDS];
-    kernels->describe(&scratch->marks, PRINT_STARS, PRINT_RAYS, &scratch->stars);
+    fpi_seed seeds[FPI_MOST_GROWTHS];
+    fpi_pose poses[FPI_MOST_GROWTHS];
+    kernels->describe(&scratch->marks, verifier->print_stars, FPI_MOST_RAYS, &scratch->stars);
     uint32_t count = kernels->find(&verifier->stars, &scratch->stars,
-                                   verifier->rotation + SEED_MARGIN, SEEDS, seeds);
+                                   verifier->rotation + SEED_MARGIN, FPI_MOST_GROWTHS, seeds);
+    for (uint32_t i = 0; i < count; i++)
+        poses[i] = pose_of_seed(&verifier->marks, &scratch->marks, seeds[i]);
+    fpi_growth_kernels_for(verifier->simd_level)
+        ->try_poses(&verifier->sprout, poses, count, SEED_PATIENCE, &scratch->grove);
     float best_score = -INFINITY;
     for (uint32_t i = 0; i < count; i++) {
-        fpi_pose pose = pose_of_seed(&verifier->marks, &scratch->marks, seeds[i]);
-        float score = grow(verifier, &pose, SEED_PATIENCE, scratch);
-        if (score > best_score && !turned_too_far(verifier, &scratch->growth)) {
-            best_score = score;
-            *best = pose;
+        const fpi_growth *growth = &scratch->grove.growths[i];
+        if (score_of(growth) > best_score && !turned_too_far(verifier, growth)) {
+            best_score = score_of(growth);
+            *best = poses[i];
         }
     }
     return best_score > -INFINITY;
@@ -102,9 +127,11 @@ float fpi_verifier_compare(const fpi_verifier *verifier, const fpi_print_view *p
                                           &scratch->preparing, &scratch->marks);
     fpi_pose pose;
     if (!find_pose(verifier, scratch, &pose))
-        return -INFINITY;
-    scratch->grown = grow(verifier, &pose, FINAL_PATIENCE, scratch);
+        return scratch->grown = -INFINITY;
+    fpi_growth_kernels_for(level)->grow_fully(&verifier->sprout, pose, FINAL_PATIENCE,
+                                              &scratch->grove);
+    const fpi_growth *growth = &scratch->grove.growths[0];
+    scratch->grown = score_of(growth);
     return scratch->grown * fpi_fitted_growth.slope + fpi_fitted_growth.offset +
-           fpi_evidence_kernels_for(level)->weigh(&verifier->marks, &scratch->marks,
-                                                  &scratch->growth, &scratch->weighing);
+           fpi_evidence_kernels_for(level)->weigh(&verifier->marks, growth, &scratch->weighing);
 }

@@ -10,21 +10,27 @@
 typedef struct fpi_verifier {
     uint32_t simd_level;
     int rotation; /* the limit, in angle units */
+    uint32_t print_stars;
     fpi_marks marks;
     fpi_sprout sprout;
     fpi_stars stars;
     fpi_stencil stencil;
 } fpi_verifier;
 
-/* One thread's working memory. It starts zeroed. */
+/* One thread's working memory. Most of it is never touched, so it is not cleared. */
 typedef struct fpi_verifier_scratch {
     fpi_marks_scratch preparing;
-    fpi_marks marks;
+    fpi_marks marks; /* of the print last compared */
+    fpi_marks followed[FPI_MOST_GROWTHS];
     fpi_stars stars;
-    fpi_growth growth;
+    fpi_grove grove; /* its first growth is the last comparison's match */
     fpi_evidence_scratch weighing;
     float grown; /* the last comparison's score before it was weighed */
 } fpi_verifier_scratch;
+
+static inline void fpi_verifier_scratch_init(fpi_verifier_scratch *scratch) {
+    scratch->preparing.inputs = scratch->weighing.inputs = NULL;
+}
 
 void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32_t simd_level,
                           fpi_verifier_scratch *scratch);
@@ -38,9 +44,10 @@ enum { FPI_MOST_CHECKS = 512 };
 void fpi_verifier_check(const fpi_verifier *verifier, const fpi_sketch *const *sketches,
                         const fpi_hit *hits, size_t count, float *scores);
 
-/* Grows one match from the hit's pose. */
-float fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *sketch,
-                          const fpi_hit *hit, fpi_verifier_scratch *scratch);
+/* Grows one match from each hit's pose, and blends its score with the hit's. */
+void fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *const *sketches,
+                         const fpi_hit *hits, size_t count, fpi_verifier_scratch *scratch,
+                         float *scores);
 
 /* The full comparison. It takes no hint, so its score depends on the two prints alone. It is minus
  * infinity if no match starts within the rotation limit. */

@@ -7,7 +7,7 @@
 #include "index/centroids.h"
 #include "match/tables.h"
 
-enum { FOLLOWS_PER_TASK = 64 };
+enum { FOLLOWS_PER_TASK = 8 * FPI_MOST_GROWTHS };
 
 struct fpi_cascade {
     fpi_standing_query query;
@@ -20,7 +20,7 @@ struct fpi_cascade {
     bool backend_ready;
     atomic_bool cold; /* as the latest step of checks found the cache */
 
-    const fpi_gallery *sketches;
+    const fpi_snapshot *snapshot;
     fpi_shortlist list;
     fpi_buffer scores, keys, survivors;
 };
@@ -107,10 +107,10 @@ fpi_status fpi_cascade_vote(const fpi_host *host, fpi_cascade *cascade,
 static size_t find_sketches(const fpi_cascade *cascade, size_t first, size_t most,
                             const fpi_sketch **sketches) {
     size_t count = FPI_MIN(cascade->list.count - first, most);
+    const fpi_gallery *tables = fpi_snapshot_verifier_gallery(cascade->snapshot);
     uint32_t segment = 0;
     for (size_t i = 0; i < count; i++)
-        sketches[i] =
-            fpi_sketch_at(cascade->sketches, cascade->list.hits[first + i].slot, &segment);
+        sketches[i] = fpi_sketch_at(tables, cascade->list.hits[first + i].slot, &segment);
     return count;
 }
 
@@ -135,18 +135,19 @@ static fpi_status follow_step(void *argument, size_t task, uint32_t worker, fpi_
     const fpi_sketch *sketches[FOLLOWS_PER_TASK];
     size_t first = task * FOLLOWS_PER_TASK;
     size_t count = find_sketches(cascade, first, FOLLOWS_PER_TASK, sketches);
-    float *scores = (float *)cascade->scores.data + first;
-    for (size_t i = 0; i < count; i++) {
-        if (i + 1 < count)
-            fpi_sketch_prefetch(sketches[i + 1]);
-        scores[i] = fpi_verifier_follow(&cascade->query.verifier, sketches[i],
-                                        &cascade->list.hits[first + i],
-                                        &cascade->scratch[worker].verifying);
-    }
+    fpi_verifier_follow(&cascade->query.verifier, sketches, cascade->list.hits + first, count,
+                        &cascade->scratch[worker].verifying, (float *)cascade->scores.data + first);
     return FPI_OK;
 }
 
-/* Ties are all kept, so that the order of the prints never matters. */
+static uint64_t id_at(const fpi_cascade *cascade, size_t place) {
+    return fpi_snapshot_id(cascade->snapshot, cascade->list.hits[place].slot);
+}
+
+/*
+ * Ties at the cut are kept, so that the order of the prints never matters. Of thousands of copies
+ * of one print, the `wanted` lowest ids are enough: the answer would list those first.
+ */
 static fpi_status keep_best(const fpi_host *host, fpi_cascade *cascade, size_t wanted,
                             fpi_error *error) {
     const float *scores = cascade->scores.data;
@@ -156,12 +157,17 @@ static fpi_status keep_best(const fpi_host *host, fpi_cascade *cascade, size_t w
     for (size_t i = 0; i < list.count; i++)
         keys[i] = fpi_best_first(scores[i]);
     uint64_t last = fpi_cutoff(keys, list.count, wanted);
+    size_t ties = 0, kept = 0;
+    for (size_t i = 0; i < list.count; i++)
+        if (fpi_best_first(scores[i]) == last)
+            keys[ties++] = id_at(cascade, i);
+    uint64_t last_id = fpi_cutoff(keys, ties, wanted);
     if (list.hits != cascade->survivors.data)
         FPI_TRY(fpi_buffer_reserve(host, &cascade->survivors, list.count * sizeof(fpi_hit), error));
     fpi_hit *survivors = cascade->survivors.data;
-    size_t kept = 0;
     for (size_t i = 0; i < list.count; i++) {
-        if (fpi_best_first(scores[i]) > last)
+        uint64_t key = fpi_best_first(scores[i]);
+        if (key > last || (key == last && id_at(cascade, i) > last_id))
             continue;
         survivors[kept] = list.hits[i];
         survivors[kept++].score = scores[i];
@@ -182,7 +188,7 @@ static fpi_status run_stage(const fpi_host *host, fpi_cascade *cascade, fpi_step
 fpi_status fpi_cascade_check(const fpi_host *host, fpi_cascade *cascade,
                              const fpi_snapshot *snapshot, fpi_search_plan plan,
                              fpi_shortlist *list, size_t *followed, fpi_error *error) {
-    cascade->sketches = fpi_snapshot_verifier_gallery(snapshot);
+    cascade->snapshot = snapshot;
     cascade->list = *list;
     if (!cascade->stencil_ready)
         fpi_verifier_prepare_checks(&cascade->query.verifier);
@@ -192,4 +198,8 @@ fpi_status fpi_cascade_check(const fpi_host *host, fpi_cascade *cascade,
     FPI_TRY(run_stage(host, cascade, follow_step, FOLLOWS_PER_TASK, plan.compared, error));
     *list = cascade->list;
     return FPI_OK;
+}
+
+bool fpi_cascade_is_cold(const fpi_cascade *cascade) {
+    return cascade && cascade->cold;
 }

@@ -38,6 +38,9 @@ fpi_status fpi_cascade_check(const fpi_host *host, fpi_cascade *cascade,
                              const fpi_snapshot *snapshot, fpi_search_plan plan,
                              fpi_shortlist *list, size_t *followed, fpi_error *error);
 
+/* Whether its last checks waited for the disk. `cascade` may be NULL. */
+bool fpi_cascade_is_cold(const fpi_cascade *cascade);
+
 void fpi_cascade_release(const fpi_host *host, fpi_cascade *cascade);
 
 #endif

@@ -20,12 +20,11 @@ typedef struct checking {
     const fpi_host *found_host;
 } checking;
 
-static bool is_known_repeat(const fpi_prints *prints, size_t number, const fpi_print_view *other,
-                            uint64_t other_subject) {
+static bool is_known_repeat(const fpi_prints *prints, size_t number, const fpi_enrolled *other) {
     uint64_t finger = fpi_prints_get(prints, number, FPI_ATTRIBUTE_FINGER);
-    return other_subject != (uint64_t)FPI_SUBJECT_NONE &&
-           other_subject == fpi_prints_get(prints, number, FPI_ATTRIBUTE_SUBJECT) &&
-           (!finger || !other->finger || finger == other->finger);
+    return other->particulars.subject != (uint64_t)FPI_SUBJECT_NONE &&
+           other->particulars.subject == fpi_prints_get(prints, number, FPI_ATTRIBUTE_SUBJECT) &&
+           (!finger || !other->view.finger || finger == other->view.finger);
 }
 
 static fpi_status note_pair(const checking *job, size_t place, const fpi_prints *prints,
@@ -36,11 +35,9 @@ static fpi_status note_pair(const checking *job, size_t place, const fpi_prints 
                           candidate->score, assessed.rate};
     if (!(assessed.flags & FPI_CANDIDATE_PASSES) || pair.id == pair.other)
         return FPI_OK;
-    fpi_print_view other;
-    fpi_particulars particulars;
-    FPI_TRY(fpi_snapshot_print(snapshot, candidate->slot, &other, error));
-    FPI_TRY(fpi_snapshot_particulars(snapshot, candidate->slot, &particulars, error));
-    return is_known_repeat(prints, number, &other, particulars.subject)
+    fpi_enrolled other;
+    FPI_TRY(fpi_snapshot_enrolled(snapshot, candidate->slot, &other, error));
+    return is_known_repeat(prints, number, &other)
                ? FPI_OK
                : fpi_buffer_append(job->found_host, &job->found[place], &pair, sizeof pair, error);
 }
@@ -109,7 +106,7 @@ static fpi_status check_among(task *whole, fpi_index *index, const fpi_prints *p
                               fpi_error *error) {
     fpi_options building = fpi_options_or_defaults(NULL);
     building.cancellation = whole->options.cancellation;
-    building.numbers[FPI_OPTION_DEADLINE] = whole->options.numbers[FPI_OPTION_DEADLINE];
+    building.numbers[FPI_OPTION_DEADLINE] = fpi_control_time_left(&whole->hosting.control);
     fpi_index *batch;
     FPI_TRY(fpi_index_build(fpi_index_context(index), prints, whole->ids, NULL, &building, &batch,
                             error));

@@ -6,24 +6,37 @@
 
 enum { COMPARISONS_PER_STEP = 4 };
 
+/* Most of this is never touched, so it is not cleared. */
+typedef struct workspace {
+    fpi_comparer comparer;
+    fpi_comparer_scratch scratch[]; /* one for each worker */
+} workspace;
+
 struct fpi_finder {
     fpi_hosting hosting;
-    fpi_comparer comparer;
+    workspace *space;
     uint64_t probe_number;
     fpi_cascade *cascade;
     fpi_selection narrowed;
     fpi_buffer candidates, ranked, order;
-    fpi_comparer_scratch scratch[]; /* one for each worker */
 };
 
 fpi_status fpi_finder_create(fpi_context *context, uint32_t workers, fpi_finder **finder,
                              fpi_error *error) {
-    *finder =
-        fpi_allocate_zeroed(context, sizeof **finder + workers * sizeof *(*finder)->scratch, error);
+    *finder = fpi_allocate_zeroed(context, sizeof **finder, error);
     if (!*finder)
         return FPI_ERROR_MEMORY;
     fpi_hosting_init(&(*finder)->hosting, context, NULL, "searching");
     (*finder)->hosting.host.workers = workers;
+    workspace *space = (*finder)->space =
+        fpi_allocate(context, sizeof *space + workers * sizeof *space->scratch, error);
+    if (!space) {
+        fpi_finder_release(*finder);
+        *finder = NULL;
+        return FPI_ERROR_MEMORY;
+    }
+    for (uint32_t worker = 0; worker < workers; worker++)
+        fpi_verifier_scratch_init(&space->scratch[worker].verifying);
     return FPI_OK;
 }
 
@@ -36,6 +49,7 @@ void fpi_finder_release(fpi_finder *finder) {
     fpi_buffer_release(host, &finder->candidates);
     fpi_buffer_release(host, &finder->ranked);
     fpi_buffer_release(host, &finder->order);
+    fpi_free(finder->hosting.context, finder->space);
     fpi_free(finder->hosting.context, finder);
 }
 
@@ -53,14 +67,14 @@ fpi_status fpi_finder_aim(fpi_finder *finder, const fpi_prints *prints, size_t n
     if (defect)
         return fpi_fail(error, FPI_ERROR_UNSEARCHABLE, "%s", defect);
     finder->probe_number++;
-    fpi_marked_print probe = fpi_prints_marked(prints, number, options->numbers[FPI_OPTION_LATENT]);
-    return fpi_comparer_prepare(&finder->comparer, &probe,
+    fpi_marked_print probe = fpi_prints_probe(prints, number, options->numbers[FPI_OPTION_LATENT]);
+    return fpi_comparer_prepare(&finder->space->comparer, &probe,
                                 (uint32_t)options->numbers[FPI_OPTION_ROTATION],
-                                finder->hosting.host.simd_level, finder->scratch, error);
+                                finder->hosting.host.simd_level, finder->space->scratch, error);
 }
 
 static bool probe_is_latent(const fpi_finder *finder) {
-    return fpi_impression_is_latent(finder->comparer.probe.view.impression);
+    return fpi_impression_is_latent(finder->space->comparer.probe.view.impression);
 }
 
 typedef struct verifying {
@@ -73,23 +87,18 @@ typedef struct verifying {
 
 static fpi_status verify_one(const verifying *job, fpi_candidate *candidate, uint32_t worker,
                              fpi_error *error) {
-    fpi_marked_print print = {0};
-    FPI_TRY(fpi_snapshot_print(job->snapshot, candidate->slot, &print.view, error));
-    bool latent = fpi_impression_is_latent(print.view.impression);
-    if (latent ||
-        fpi_traits_at(job->snapshot, candidate->slot) & (FPI_TRAIT_MIRRORED | FPI_TRAIT_TILTED)) {
-        fpi_particulars particulars;
-        FPI_TRY(fpi_snapshot_particulars(job->snapshot, candidate->slot, &particulars, error));
-        print = fpi_marked_print_of(&print.view, &particulars);
-    }
-    fpi_verdict verdict =
-        fpi_comparer_run(&job->finder->comparer, &print, &job->finder->scratch[worker]);
+    fpi_enrolled enrolled;
+    FPI_TRY(fpi_snapshot_enrolled(job->snapshot, candidate->slot, &enrolled, error));
+    fpi_marked_print print = fpi_marked_print_of(&enrolled.view, &enrolled.particulars);
+    fpi_verdict verdict = fpi_comparer_run(&job->finder->space->comparer, &print,
+                                           &job->finder->space->scratch[worker]);
     if (job->roughly)
         candidate->score = verdict.grown;
     else
         candidate->verified = verdict.score;
     candidate->mirrored = verdict.probe_mirrored != verdict.candidate_mirrored;
-    candidate->latent = latent || probe_is_latent(job->finder);
+    candidate->latent =
+        fpi_impression_is_latent(print.view.impression) || probe_is_latent(job->finder);
     return FPI_OK;
 }
 
@@ -201,7 +210,8 @@ static fpi_status put_forward_from(const pass *job, uint32_t first_slot, fpi_err
 static fpi_status vote(const pass *job, uint32_t wanted, fpi_shortlist *list, fpi_error *error) {
     fpi_finder *finder = job->finder;
     const fpi_host *host = &finder->hosting.host;
-    FPI_TRY(fpi_cascade_prepare(host, &finder->cascade, job->lookup, finder->scratch, error));
+    FPI_TRY(
+        fpi_cascade_prepare(host, &finder->cascade, job->lookup, finder->space->scratch, error));
     FPI_TRY(fpi_cascade_vote(host, finder->cascade, &finder->narrowed, wanted, list, error));
     job->statistics[FPI_STATISTIC_SHORTLISTED] += list->count;
     return FPI_OK;
@@ -227,7 +237,7 @@ static fpi_status vote_and_check(const pass *job, fpi_shortlist *list, bool *eve
         return FPI_OK;
     fpi_status status = vote(job, plan.checked, list, error);
     *everyone = plan.all_at_need && (status == FPI_ERROR_UNSEARCHABLE ||
-                                     (status == FPI_OK && list->count < plan.compared));
+                                     (status == FPI_OK && list->count < job->request.wanted));
     if (*everyone)
         list->count = 0;
     if (*everyone || status != FPI_OK)
@@ -279,7 +289,7 @@ static fpi_status run_pass(const pass *job, fpi_sieve sieve, fpi_error *error) {
  */
 static fpi_status run_passes(pass job, bool mirrored, fpi_error *error) {
     static const uint16_t groups[] = {FPI_TRAIT_LATENT, FPI_TRAIT_MIRRORED, FPI_TRAIT_TILTED, 0};
-    const fpi_comparer *comparer = &job.finder->comparer;
+    const fpi_comparer *comparer = &job.finder->space->comparer;
     fpi_sieve rest = job.request.sieve;
     rest.all_traits |= fpi_may_stand(&comparer->probe, mirrored) ? 0 : FPI_TRAIT_MIRRORED;
     job.lookup.mirrored = mirrored;
@@ -309,6 +319,8 @@ static fpi_status score_and_rank(const pass *job, fpi_findings *findings, fpi_er
     }
     for (size_t i = 0; i < all.count; i++)
         job->statistics[FPI_STATISTIC_COMPARED] += !all.roughly || isnan(all.candidates[i].score);
+    for (size_t i = 0; fpi_cascade_is_cold(job->finder->cascade) && i < all.count; i++)
+        fpi_snapshot_fetch(snapshot, all.candidates[i].slot);
     double shortlisting = job->statistics[FPI_STATISTIC_SHORTLISTED] ? 0.8 : 0;
     FPI_TRY(run_verifying(all, (fpi_span){shortlisting, 1}, error));
     for (size_t i = 0; !all.roughly && i < all.count; i++)
@@ -320,7 +332,7 @@ fpi_status fpi_finder_search(fpi_finder *finder, const fpi_session *session, fpi
                              fpi_findings *findings, fpi_error *error) {
     uint64_t start = fpi_nanoseconds();
     *findings = (fpi_findings){0};
-    const fpi_marked_print *probe = &finder->comparer.probe;
+    const fpi_marked_print *probe = &finder->space->comparer.probe;
     if (probe->possible_fingers)
         request.sieve.any_traits = probe->possible_fingers;
     pass job = {finder,

@@ -61,7 +61,7 @@ int inspect(const fpi_prints *queries, size_t query, const fpi_prints *gallery, 
     found->grown = state.scratch.grown;
     if (isinf(found->score))
         return 0;
-    const fpi_growth *growth = &state.scratch.growth;
+    const fpi_growth *growth = state.scratch.grove.growths;
     for (const fpi_pair *pair = growth->pairs; pair < growth->pairs + growth->pair_count; pair++) {
         found->marks[0][3][pair->query] = pair->print;
         found->marks[1][3][pair->print] = pair->query;

@@ -71,6 +71,8 @@ fpi_prints *make_prints(uint32_t first, uint32_t count) {
                                         .y = (float)(next_random(&state) % 500),
                                         .angle = (float)(next_random(&state) % 360)};
         ASSERT_OK(fpi_prints_append(prints, minutiae, length, &error));
+        ASSERT_OK(fpi_prints_set(prints, number - first, FPI_ATTRIBUTE_IMPRESSION,
+                                 FPI_IMPRESSION_LIVE_PLAIN, &error));
     }
     return prints;
 }

@@ -87,16 +87,17 @@ static void run_checks(const print *query, const print *other, uint32_t level, i
                        float scores[3]) {
     scores[2] = compare(query, other, level);
     fpi_verifier_prepare_checks(&verifier);
-    fpi_pair pair = scratch.growth.pairs[0];
+    fpi_pair pair = scratch.grove.growths[0].pairs[0];
     fpi_hit hit = {.query_x = (int16_t)(verifier.marks.x[pair.query] / FPI_MARK_UNIT),
                    .query_y = (int16_t)(verifier.marks.y[pair.query] / FPI_MARK_UNIT),
                    .print_x = (int16_t)(scratch.marks.x[pair.print] / FPI_MARK_UNIT + miss),
                    .print_y = (int16_t)(scratch.marks.y[pair.print] / FPI_MARK_UNIT),
-                   .rotation = scratch.growth.rotation};
+                   .rotation = scratch.grove.growths[0].rotation};
     fpi_sketch sketch;
     fpi_sketch_draw(&scratch.marks, &sketch);
-    fpi_verifier_check(&verifier, (const fpi_sketch *const[]){&sketch}, &hit, 1, &scores[0]);
-    scores[1] = fpi_verifier_follow(&verifier, &sketch, &hit, &scratch);
+    const fpi_sketch *sketches[] = {&sketch};
+    fpi_verifier_check(&verifier, sketches, &hit, 1, &scores[0]);
+    fpi_verifier_follow(&verifier, sketches, &hit, 1, &scratch, &scores[1]);
 }
 
 START_TEST(every_check_prefers_the_true_pose_and_is_the_same_at_every_level) {
