@@ -16,7 +16,12 @@
 enum {
     BINS = FPI_VOTE_SEGMENT_PRINTS / FPI_BIN_PRINTS,
     CAST_BATCH = 512,
-    VOTES_AHEAD = 16, /* that a bin prefetches, and so keeps spare */
+    /*
+     * Votes are moved in groups: first all their places are taken, and then they are stored. One by
+     * one, each place would wait for the store before it, which takes twice as long.
+     */
+    GROUP = 8,
+    VOTES_AHEAD = 24, /* that a bin prefetches, and so keeps spare: more than a group */
     BALLOTS_PER_WORKER = 4,
     MOST_BALLOTS = 64,
     SCORES = 256 /* higher sums tie */
@@ -51,6 +56,7 @@ struct fpi_vote_box {
     const fpi_poll *poll;
     const fpi_gallery *gallery;
     const fpi_segment *segment;
+    size_t bin_count;     /* of this segment */
     size_t tallied_count; /* before this segment */
     uint32_t least_score;
     fpi_failure failure;
@@ -81,6 +87,14 @@ static bool widen_bin(fpi_ballot *ballot, size_t bin) {
     return true;
 }
 
+static bool make_room(fpi_ballot *ballot) {
+    for (size_t bin = 0; bin < ballot->box->bin_count; bin++)
+        if ((!ballot->next[bin] || ballot->next[bin] >= ballot->end[bin]) &&
+            !widen_bin(ballot, bin))
+            return false;
+    return true;
+}
+
 static uint8_t pivot_steps(int coordinate) {
     return (uint8_t)((coordinate + 128 * FPI_PIVOT_STEP + FPI_PIVOT_STEP / 2) / FPI_PIVOT_STEP -
                      128);
@@ -101,9 +115,27 @@ static size_t keep_eligible(const fpi_vote_box *box, const uint32_t *places, con
     return kept;
 }
 
+static inline bool cast_group(fpi_ballot *ballot, size_t last_bin, uint64_t pivot,
+                              const uint32_t *places, const fpi_vote_pose *poses, size_t count) {
+    fpi_vote *votes[GROUP] = {0};
+    bool full = false;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        size_t bin = FPI_MIN(places[i] / FPI_BIN_PRINTS % BINS, last_bin);
+        votes[i] = ballot->next[bin]++;
+        full |= votes[i] >= ballot->end[bin];
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(votes[i] + VOTES_AHEAD - GROUP, 1);
+        votes[i]->bits = poses[i].bits | (uint64_t)(places[i] % FPI_BIN_PRINTS) << 32 | pivot;
+    }
+    return !full || make_room(ballot);
+}
+
 void fpi_votes_cast(fpi_ballot *ballot, int x, int y, const uint32_t *places, const uint32_t *marks,
                     size_t count) {
-    if (FPI_MAX(abs(x), abs(y)) > 127 * FPI_PIVOT_STEP)
+    if (FPI_MAX(abs(x), abs(y)) > 127 * FPI_PIVOT_STEP || ballot->box->failure.failed)
         return;
     uint64_t pivot = (uint64_t)pivot_steps(x) << 48 | (uint64_t)pivot_steps(y) << 56;
     fpi_vote_pose poses[CAST_BATCH];
@@ -119,14 +151,12 @@ void fpi_votes_cast(fpi_ballot *ballot, int x, int y, const uint32_t *places, co
             mark = kept_marks;
         }
         ballot->box->kernels->land(x, y, place, mark, batch, poses);
-        for (size_t i = 0; i < batch; i++) {
-            size_t bin = place[i] / FPI_BIN_PRINTS % BINS;
-            if (ballot->next[bin] == ballot->end[bin] && !widen_bin(ballot, bin))
+        size_t i = 0, last_bin = ballot->box->bin_count - 1;
+        for (; i + GROUP <= batch; i += GROUP)
+            if (!cast_group(ballot, last_bin, pivot, place + i, poses + i, GROUP))
                 return;
-            fpi_vote *vote = ballot->next[bin]++;
-            __builtin_prefetch(vote + VOTES_AHEAD, 1);
-            vote->bits = poses[i].bits | (uint64_t)(place[i] % FPI_BIN_PRINTS) << 32 | pivot;
-        }
+        if (!cast_group(ballot, last_bin, pivot, place + i, poses + i, batch - i))
+            return;
     }
 }
 
@@ -135,9 +165,22 @@ static void fill_ballot(void *argument, size_t number, uint32_t worker) {
     fpi_ballot *ballot = &box->ballots[number];
     for (size_t bin = 0; bin < BINS; bin++)
         ballot->next[bin] = ballot->bins[bin].data;
+    if (!make_room(ballot))
+        return;
     size_t voters = box->poll->voter_count;
     box->poll->vote(box->poll->argument, box->segment, voters * number / box->ballot_count,
                     voters * (number + 1) / box->ballot_count, ballot, worker);
+}
+
+static inline void sort_group(const fpi_vote *votes, size_t count, uint32_t *starts,
+                              fpi_vote *sorted) {
+    uint32_t places[GROUP] = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        places[i] = starts[votes[i].print]++;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        sorted[places[i]] = votes[i];
 }
 
 static void sort_by_print(const fpi_vote_box *box, size_t bin, uint32_t *starts, fpi_vote *sorted) {
@@ -149,10 +192,13 @@ static void sort_by_print(const fpi_vote_box *box, size_t bin, uint32_t *starts,
     for (size_t print = 1; print < FPI_BIN_PRINTS; print++)
         starts[print] += starts[print - 1];
     for (const fpi_ballot *ballot = box->ballots; ballot < box->ballots + box->ballot_count;
-         ballot++)
-        for (const fpi_vote *vote = ballot->bins[bin].data, *end = ballot->next[bin]; vote != end;
-             vote++)
-            sorted[starts[vote->print]++] = *vote;
+         ballot++) {
+        const fpi_vote *votes = ballot->bins[bin].data;
+        size_t count = votes_in(ballot, bin);
+        for (; count >= GROUP; count -= GROUP, votes += GROUP)
+            sort_group(votes, GROUP, starts, sorted);
+        sort_group(votes, count, starts, sorted);
+    }
 }
 
 static void tally_bin(void *argument, size_t bin, uint32_t worker) {
@@ -277,11 +323,11 @@ fpi_status fpi_votes_collect(const fpi_host *host, fpi_vote_box **kept, const fp
         if (!fpi_any_eligible(gallery, first, first + box->segment->print_count))
             continue;
         FPI_TRY(host->check_stop(host, error));
-        size_t bins = (box->segment->print_count + FPI_BIN_PRINTS - 1) / FPI_BIN_PRINTS;
+        box->bin_count = (box->segment->print_count + FPI_BIN_PRINTS - 1) / FPI_BIN_PRINTS;
         host->parallel_for(host, box->ballot_count, fill_ballot, box);
-        host->parallel_for(host, bins, tally_bin, box);
+        host->parallel_for(host, box->bin_count, tally_bin, box);
         FPI_TRY(fpi_failure_report(&box->failure, error));
-        box->tallied_count += bins;
+        box->tallied_count += box->bin_count;
     }
     *hit_count = place_hits(box, wanted);
     FPI_TRY(fpi_buffer_reserve(host, &box->hits, *hit_count * sizeof(fpi_hit), error));

@@ -27,21 +27,28 @@ static void land(int x, int y, const uint32_t *places, const uint32_t *marks, si
     }
 }
 
+/*
+ * One point of the query can fit a print only once. Of the votes that it gives one print, which lie
+ * side by side, only the nearest therefore supports another vote.
+ */
 typedef struct columns {
     uint8_t *x, *y, *rotation, *weight, *support;
     uint8_t *follows; /* all ones if the vote before is for the same print */
+    uint8_t *repeats; /* and from the same point */
 } columns;
 
 static void unpack(const fpi_vote *restrict votes, size_t count, uint8_t *restrict x,
                    uint8_t *restrict y, uint8_t *restrict rotation, uint8_t *restrict weight,
-                   uint8_t *restrict follows) {
+                   uint8_t *restrict follows, uint8_t *restrict repeats) {
     for (size_t i = 0; i < count; i++) {
         uint32_t pose = (uint32_t)votes[i].bits;
+        uint32_t change = (uint32_t)((votes[i].bits ^ votes[i + 1].bits) >> 32);
         x[i] = (uint8_t)pose;
         y[i] = (uint8_t)(pose >> 8);
         rotation[i] = (uint8_t)(pose >> 16);
         weight[i] = (uint8_t)(pose >> 24);
-        follows[i + 1] = (uint16_t)((votes[i].bits ^ votes[i + 1].bits) >> 32) ? 0 : UINT8_MAX;
+        follows[i + 1] = (uint16_t)change ? 0 : UINT8_MAX;
+        repeats[i + 1] = change ? 0 : UINT8_MAX;
     }
     follows[0] = 0;
     memset(follows + count, 0, FPI_VOTE_PADDING);
@@ -82,8 +89,10 @@ static void add_support(columns votes, ptrdiff_t count, agreement rule) {
         vu8 before = vu8_load(votes.follows + i), after = vu8_load(votes.follows + i + 1);
         for (ptrdiff_t step = 1; step <= WINDOW && vi8_bits((vi8)(before | after)); step++) {
             support = vu8_add_saturated(support, vu8_load(votes.weight + i - step) & before &
+                                                     ~vu8_load(votes.repeats + i - step + 1) &
                                                      agrees(own, poses_at(&votes, i - step), rule));
             support = vu8_add_saturated(support, vu8_load(votes.weight + i + step) & after &
+                                                     ~vu8_load(votes.repeats + i + step) &
                                                      agrees(own, poses_at(&votes, i + step), rule));
             before &= vu8_load(votes.follows + i - step);
             after &= vu8_load(votes.follows + i + step + 1);
@@ -128,10 +137,11 @@ static size_t tally(fpi_vote *votes, size_t count, int shift_tolerance, int turn
                    column + 2 * stride,
                    column + 3 * stride,
                    column + 4 * stride,
-                   column + 5 * stride};
+                   column + 5 * stride,
+                   column + 6 * stride};
     agreement rule = agreement_of(shift_tolerance, turn_tolerance);
     votes[count].bits = 0;
-    unpack(votes, count, all.x, all.y, all.rotation, all.weight, all.follows);
+    unpack(votes, count, all.x, all.y, all.rotation, all.weight, all.follows, all.repeats);
     add_support(all, (ptrdiff_t)count, rule);
 
     /* Prints rise, so one running maximum restarts by itself at each. */

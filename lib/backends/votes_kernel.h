@@ -28,7 +28,7 @@ typedef union fpi_vote {
     };
 } fpi_vote;
 
-enum { FPI_VOTE_COLUMNS = 6 };
+enum { FPI_VOTE_COLUMNS = 7 };
 
 static inline size_t fpi_tally_scratch_size(size_t count) {
     return FPI_VOTE_COLUMNS * (count + (size_t)2 * FPI_VOTE_PADDING) +

@@ -12,13 +12,13 @@ typedef struct stage_sizes {
 /* For a million prints. A full print costs more to verify than a latent, and stands out sooner. */
 static const stage_sizes LATENT_SIZES[] = {
     [FPI_EFFORT_FAST] = {24e3, 1200, 100},
-    [FPI_EFFORT_BALANCED] = {180e3, 11e3, 450},
-    [FPI_EFFORT_THOROUGH] = {1e6, 150e3, 8000},
+    [FPI_EFFORT_BALANCED] = {65e3, 3200, 260},
+    [FPI_EFFORT_THOROUGH] = {700e3, 80e3, 5000},
 };
 static const stage_sizes FULL_SIZES[] = {
-    [FPI_EFFORT_FAST] = {10e3, 500, 100},
-    [FPI_EFFORT_BALANCED] = {80e3, 7000, 200},
-    [FPI_EFFORT_THOROUGH] = {600e3, 80e3, 3000},
+    [FPI_EFFORT_FAST] = {15e3, 800, 100},
+    [FPI_EFFORT_BALANCED] = {50e3, 2500, 150},
+    [FPI_EFFORT_THOROUGH] = {500e3, 50e3, 2000},
 };
 
 static uint32_t at_most(double count, uint32_t gallery_size) {

@@ -34,25 +34,26 @@ static void unload(const fpi_host *host, void *model) {
 static bool directory_fits(const fpi_segment *segment) {
     const fpi_section *sections = segment->sections;
     if (segment->section_count != FPI_TUNED_SECTIONS ||
-        sections[FPI_FORM_STARTS].size != (FPI_FORMS + 1) * sizeof(uint32_t) ||
-        sections[FPI_CELL_BITS].size != FPI_CELL_WORDS * sizeof(uint64_t) ||
-        sections[FPI_CELL_RANKS].size != FPI_CELL_WORDS * sizeof(uint32_t))
+        sections[FPI_FORM_STARTS].size != (FPI_FORMS + 1) * sizeof(fpi_form))
         return false;
-    const uint32_t *starts = (const uint32_t *)sections[FPI_FORM_STARTS].bytes;
-    for (size_t form = 0; form < FPI_FORMS; form++)
-        if (starts[form] > starts[form + 1])
-            return false;
-    return sections[FPI_POSTINGS].size == (size_t)FPI_POSTING_BYTES * starts[FPI_FORMS];
+    const fpi_form *end = (const fpi_form *)sections[FPI_FORM_STARTS].bytes + FPI_FORMS;
+    return sections[FPI_POSTINGS].size == (size_t)FPI_POSTING_BYTES * end->first_posting &&
+           sections[FPI_ROWS].size == sizeof(fpi_row) * end->first_row;
 }
 
 static bool cells_fit(const fpi_segment *segment) {
     const fpi_section *sections = segment->sections, *cells = &sections[FPI_CELL_STARTS];
-    size_t size = fpi_cell_size(segment->print_count), count = 0;
-    for (size_t word = 0; word < FPI_CELL_WORDS; word++) {
-        if (((const uint32_t *)sections[FPI_CELL_RANKS].bytes)[word] != count)
+    const fpi_form *forms = (const fpi_form *)sections[FPI_FORM_STARTS].bytes;
+    for (const fpi_form *form = forms; form < forms + FPI_FORMS; form++)
+        if (form[0].first_posting > form[1].first_posting ||
+            form[0].first_row + (size_t)__builtin_popcountll(form->rows) != form[1].first_row)
             return false;
-        count +=
-            (size_t)__builtin_popcountll(((const uint64_t *)sections[FPI_CELL_BITS].bytes)[word]);
+    const fpi_row *rows = (const fpi_row *)sections[FPI_ROWS].bytes;
+    size_t size = fpi_cell_size(segment->print_count), count = 0;
+    for (const fpi_row *row = rows; row < rows + forms[FPI_FORMS].first_row; row++) {
+        if (row->first_cell != count)
+            return false;
+        count += (size_t)__builtin_popcountll(row->cells);
     }
     if (cells->size != (count + 1) * size)
         return false;
@@ -105,10 +106,10 @@ static fpi_status search(const fpi_host *host, const void *model, void *query,
         .voter_count = own->plan.voters.size / sizeof(fpi_voter),
         .vote = vote,
         .argument = own,
-        .shift_tolerance = own->partial ? 16 : 22,
-        .turn_tolerance = 20,
+        .shift_tolerance = own->partial ? 16 : 24,
+        .turn_tolerance = 18,
         /* The rigid check sees only a part of a full print, and the votes all of it. */
-        .nats_per_weight = own->partial ? 0.06 : 0.25};
+        .nats_per_weight = own->partial ? 0.07 : 0.33};
     return fpi_votes_collect(host, &own->box, &poll, gallery, wanted, hits, hit_count, error);
 }
 

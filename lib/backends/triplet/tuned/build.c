@@ -37,6 +37,7 @@ typedef struct workspace {
 /* One form, sorted and waiting to be written. */
 typedef struct sorted_form {
     fpi_buffer words, cells;
+    uint64_t rows[FPI_FORM_CELLS / FPI_ROW_CELLS]; /* a bit for each cell in use */
 } sorted_form;
 
 typedef struct builder {
@@ -46,10 +47,8 @@ typedef struct builder {
     batch *batches;
     size_t batch_count, first;
     sorted_form *sorted;
-    uint32_t form_starts[FPI_FORMS + 1];
-    uint64_t cell_bits[FPI_CELL_WORDS];
-    uint32_t cell_ranks[FPI_CELL_WORDS];
-    fpi_buffer cells;
+    fpi_form forms[FPI_FORMS + 1];
+    fpi_buffer rows, cells;
     fpi_failure failure;
 } builder;
 
@@ -138,8 +137,8 @@ static void batch_task(void *argument, size_t item, uint32_t worker) {
 }
 
 /* The form's first cell in use from `cell` on, or FPI_FORM_CELLS. */
-static size_t next_cell(const builder *job, size_t form, size_t cell) {
-    const uint64_t *bits = job->cell_bits + form * FPI_FORM_CELLS / 64;
+static size_t next_cell(const sorted_form *sorted, size_t cell) {
+    const uint64_t *bits = sorted->rows;
     for (; cell < FPI_FORM_CELLS; cell = (cell | 63) + 1)
         if (bits[cell / 64] >> cell % 64)
             return cell + (size_t)__builtin_ctzll(bits[cell / 64] >> cell % 64);
@@ -147,21 +146,21 @@ static size_t next_cell(const builder *job, size_t form, size_t cell) {
 }
 
 /* Turns the counts of each cell in use into starts. A small segment uses few of them. */
-static fpi_status list_cells(builder *job, size_t form, uint32_t *starts, fpi_buffer *cells,
+static fpi_status list_cells(builder *job, size_t form, uint32_t *starts, sorted_form *sorted,
                              fpi_error *error) {
     uint32_t end = 0;
-    for (size_t cell = 0; (cell = next_cell(job, form, cell)) < FPI_FORM_CELLS; cell++) {
+    for (size_t cell = 0; (cell = next_cell(sorted, cell)) < FPI_FORM_CELLS; cell++) {
         uint32_t *own = starts + cell * FPI_SECTORS, first = end;
         for (size_t sector = 0; sector < FPI_SECTORS; sector++) {
             end += own[sector];
             own[sector] = end - own[sector];
         }
-        fpi_sectored_cell entry = {.start = job->form_starts[form] + first};
+        fpi_sectored_cell entry = {.start = job->forms[form].first_posting + first};
         for (size_t sector = 1; sector < FPI_SECTORS; sector++)
             entry.sectors[sector - 1] =
                 (uint8_t)FPI_MIN((uint64_t)(own[sector] - first) * 256 / (end - first), 255);
-        FPI_TRY(
-            fpi_buffer_append(job->host, cells, &entry, fpi_cell_size(job->prints->count), error));
+        FPI_TRY(fpi_buffer_append(job->host, &sorted->cells, &entry,
+                                  fpi_cell_size(job->prints->count), error));
     }
     return FPI_OK;
 }
@@ -169,12 +168,12 @@ static fpi_status list_cells(builder *job, size_t form, uint32_t *starts, fpi_bu
 /* `starts` is all zero before and, unless this fails, after. */
 static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_form *sorted,
                             fpi_error *error) {
-    size_t count = job->form_starts[form + 1] - job->form_starts[form];
+    size_t count = job->forms[form + 1].first_posting - job->forms[form].first_posting;
     sorted->words.size = sorted->cells.size = 0;
+    uint64_t *bits = memset(sorted->rows, 0, sizeof sorted->rows);
     if (!count)
         return FPI_OK;
     const batch *end = job->batches + job->batch_count;
-    uint64_t *bits = job->cell_bits + form * FPI_FORM_CELLS / 64;
     for (const batch *from = job->batches; from < end; from++) {
         for (uint32_t i = from->form_starts[form]; i < from->form_starts[form + 1]; i++) {
             size_t key = from->postings[i].key, cell = key / FPI_SECTORS;
@@ -182,7 +181,7 @@ static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_
                 bits[cell / 64] |= (uint64_t)1 << cell % 64;
         }
     }
-    FPI_TRY(list_cells(job, form, starts, &sorted->cells, error));
+    FPI_TRY(list_cells(job, form, starts, sorted, error));
     FPI_TRY(fpi_buffer_reserve(job->host, &sorted->words, count * FPI_POSTING_BYTES, error));
     sorted->words.size = count * FPI_POSTING_BYTES;
     uint32_t *words = sorted->words.data;
@@ -195,7 +194,7 @@ static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_
             words[place] = next->word;
         }
     }
-    for (size_t cell = 0; (cell = next_cell(job, form, cell)) < FPI_FORM_CELLS; cell++)
+    for (size_t cell = 0; (cell = next_cell(sorted, cell)) < FPI_FORM_CELLS; cell++)
         memset(starts + cell * FPI_SECTORS, 0, FPI_SECTORS * sizeof *starts);
     return FPI_OK;
 }
@@ -220,8 +219,23 @@ static fpi_status gather_postings(builder *job, fpi_error *error) {
     }
     for (size_t number = 0; number < job->batch_count; number++)
         for (size_t form = 0; form <= FPI_FORMS; form++)
-            job->form_starts[form] += job->batches[number].form_starts[form];
+            job->forms[form].first_posting += job->batches[number].form_starts[form];
     return FPI_OK;
+}
+
+static fpi_status add_to_directory(builder *job, const sorted_form *sorted, fpi_form *form,
+                                   fpi_error *error) {
+    fpi_row row = {.first_cell = (uint32_t)(job->cells.size / fpi_cell_size(job->prints->count))};
+    for (size_t number = 0; number < FPI_LENGTH(sorted->rows); number++) {
+        row.cells = sorted->rows[number];
+        if (!row.cells)
+            continue;
+        form->rows |= (uint64_t)1 << number;
+        FPI_TRY(fpi_buffer_append(job->host, &job->rows, &row, sizeof row, error));
+        row.first_cell += (uint32_t)__builtin_popcountll(row.cells);
+    }
+    form[1].first_row = (uint32_t)(job->rows.size / sizeof row);
+    return fpi_buffer_append(job->host, &job->cells, sorted->cells.data, sorted->cells.size, error);
 }
 
 static fpi_status write_postings(builder *job, fpi_sink *sink, fpi_error *error) {
@@ -232,30 +246,26 @@ static fpi_status write_postings(builder *job, fpi_sink *sink, fpi_error *error)
         FPI_TRY(host->progress(host, 0.7 + 0.3 * (double)job->first / FPI_FORMS, error));
         host->parallel_for(host, count, form_task, job);
         FPI_TRY(fpi_failure_report(&job->failure, error));
-        for (const sorted_form *form = job->sorted; form < job->sorted + count; form++) {
-            FPI_TRY(sink->write(sink, form->words.data, form->words.size, error));
-            FPI_TRY(
-                fpi_buffer_append(host, &job->cells, form->cells.data, form->cells.size, error));
+        for (size_t i = 0; i < count; i++) {
+            const sorted_form *sorted = &job->sorted[i];
+            FPI_TRY(sink->write(sink, sorted->words.data, sorted->words.size, error));
+            FPI_TRY(add_to_directory(job, sorted, &job->forms[job->first + i], error));
         }
     }
     return FPI_OK;
 }
 
 static fpi_status write_directory(builder *job, fpi_sink *sink, fpi_error *error) {
-    for (size_t word = 1; word < FPI_CELL_WORDS; word++)
-        job->cell_ranks[word] =
-            job->cell_ranks[word - 1] + (uint32_t)__builtin_popcountll(job->cell_bits[word - 1]);
     const fpi_section sections[] = {
-        {(const uint8_t *)job->form_starts, sizeof job->form_starts},
-        {(const uint8_t *)job->cell_bits, sizeof job->cell_bits},
-        {(const uint8_t *)job->cell_ranks, sizeof job->cell_ranks},
+        {(const uint8_t *)job->forms, sizeof job->forms},
+        {job->rows.data, job->rows.size},
         {job->cells.data, job->cells.size},
     };
     for (size_t i = 0; i < FPI_LENGTH(sections); i++) {
         FPI_TRY(sink->next_section(sink, error));
         FPI_TRY(sink->write(sink, sections[i].bytes, sections[i].size, error));
     }
-    fpi_sectored_cell end = {.start = job->form_starts[FPI_FORMS]};
+    fpi_sectored_cell end = {.start = job->forms[FPI_FORMS].first_posting};
     return sink->write(sink, &end, fpi_cell_size(job->prints->count), error);
 }
 
@@ -270,6 +280,7 @@ static void release_builder(const fpi_host *host, builder *job) {
         fpi_buffer_release(host, &job->sorted[i].words);
         fpi_buffer_release(host, &job->sorted[i].cells);
     }
+    fpi_buffer_release(host, &job->rows);
     fpi_buffer_release(host, &job->cells);
     host->release(host, job->sorted);
     host->release(host, job->workspaces);

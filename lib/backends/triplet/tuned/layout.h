@@ -8,25 +8,34 @@
 #include "backends/triplet/tuned/triangles.h"
 #include "core/buffer.h"
 
+/* Only the rows and cells that have postings are listed, so a small segment is small. */
 enum {
     FPI_POSTINGS,    /* for each form, its postings' words and then their details */
-    FPI_FORM_STARTS, /* FPI_FORMS + 1 posting numbers */
-    FPI_CELL_BITS,   /* a bit for each cell that has postings */
-    FPI_CELL_RANKS,  /* for each word of those, the bits set before it */
-    FPI_CELL_STARTS, /* for each such cell and the end, a posting number and perhaps sector starts
-                      */
+    FPI_FORM_STARTS, /* an fpi_form for each form and for the end */
+    FPI_ROWS,        /* fpi_row */
+    FPI_CELL_STARTS, /* for each cell and the end, a posting number and perhaps sector starts */
     FPI_TUNED_SECTIONS
 };
 
 enum {
     FPI_BIN = 16,
-    FPI_BASE_BINS = 14,
-    FPI_FORMS = 1064,
+    FPI_BASE_BINS = 16,
+    FPI_FORMS = 1560,
     FPI_FORM_CELLS = 4096,
-    FPI_CELL_WORDS = FPI_FORMS * FPI_FORM_CELLS / 64,
+    FPI_ROW_CELLS = 64,
     FPI_SECTORS = 13,          /* of the base's direction, by which a cell's postings are ordered */
     FPI_SECTORED_PRINTS = 8192 /* from this size on, a segment records where sectors start */
 };
+
+typedef struct fpi_form {
+    uint64_t rows; /* a bit for each that is listed */
+    uint32_t first_row, first_posting;
+} fpi_form;
+
+typedef struct __attribute__((packed)) fpi_row {
+    uint64_t cells; /* a bit for each that is listed */
+    uint32_t first_cell;
+} fpi_row;
 
 typedef struct fpi_sectored_cell {
     uint32_t start;
@@ -43,8 +52,8 @@ static inline int fpi_form_of(int base, int along, int across) {
     if (base < 0 || base >= FPI_BASE_BINS || along < -half_width || along >= half_width ||
         across < 0 || across > base)
         return -1;
-    static const uint16_t firsts[FPI_BASE_BINS] = {0,   2,   6,   18,  34,  64,  100,
-                                                   156, 220, 310, 410, 542, 686, 868};
+    static const uint16_t firsts[FPI_BASE_BINS] = {0,   2,   6,   18,  34,  64,  100,  156,
+                                                   220, 310, 410, 542, 686, 868, 1064, 1304};
     return firsts[base] + across * 2 * half_width + along + half_width;
 }
 

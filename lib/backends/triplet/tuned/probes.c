@@ -11,31 +11,34 @@ typedef struct shape {
     int direction, x, y;
 } shape;
 
-/* How many triangles are looked up, how far around each, and how weak a vote may be, in nats. */
+/* How many triangles are looked up, and by how many nats a vote may fall short of perfect. */
 typedef struct breadth {
     uint32_t triangles;
-    float budget, least_vote;
+    float window;
 } breadth;
 
 static const breadth LATENT_BREADTHS[] = {
-    [FPI_EFFORT_FAST] = {40, 3.3F, 5},
-    [FPI_EFFORT_BALANCED] = {110, 4, 3.5F},
-    [FPI_EFFORT_THOROUGH] = {220, 4.7F, 2.5F},
+    [FPI_EFFORT_FAST] = {140, 3.7F},
+    [FPI_EFFORT_BALANCED] = {140, 4.3F},
+    [FPI_EFFORT_THOROUGH] = {300, 6},
 };
 static const breadth FULL_BREADTHS[] = {
-    [FPI_EFFORT_FAST] = {50, 2.5F, 6},
-    [FPI_EFFORT_BALANCED] = {140, 3.2F, 5.5F},
-    [FPI_EFFORT_THOROUGH] = {300, 4, 5},
+    [FPI_EFFORT_FAST] = {400, 2.6F},
+    [FPI_EFFORT_BALANCED] = {400, 3.5F},
+    [FPI_EFFORT_THOROUGH] = {800, 5.2F},
 };
 
 /* A latent may be any patch of the query, so all of its triangles are looked up. */
 static const breadth REVERSE_BREADTHS[] = {
-    [FPI_EFFORT_FAST] = {400, 3.3F, 5},
-    [FPI_EFFORT_BALANCED] = {FPI_MOST_TRIANGLES, 4, 3.5F},
-    [FPI_EFFORT_THOROUGH] = {FPI_MOST_TRIANGLES, 4.7F, 2.5F},
+    [FPI_EFFORT_FAST] = {400, 3.5F},
+    [FPI_EFFORT_BALANCED] = {FPI_MOST_TRIANGLES, 4.3F},
+    [FPI_EFFORT_THOROUGH] = {FPI_MOST_TRIANGLES, 6},
 };
 
-#define PERFECT_VOTE 8.5F
+#define PERFECT_VOTE 8.3F /* in nats, for a middling triangle */
+
+/* A cell is read if its centre lies this many nats inside the window. */
+#define CELL_MARGIN 0.9F
 
 enum {
     WEIGHT_PER_NAT = 4,
@@ -87,16 +90,18 @@ static int combine(const int *measures, float variance, float budget, uint32_t *
 }
 
 static fpi_status add_voter(const fpi_host *host, fpi_probe_plan *plan, const shape *triangle,
-                            float weight, float budget, fpi_error *error) {
+                            float weight, float window, fpi_error *error) {
+    float budget = window - CELL_MARGIN;
     float base = (float)triangle->measures[FPI_BASE];
     /* Skin stretches a long base, and noise turns a short one, with all three angles. */
     float length_variance = 30 + 0.0012F * base * base;
-    float angle_variance = 20 + 150000 / (base * base);
+    float angle_variance = 16 + 150000 / (base * base);
     fpi_voter voter = {
         .first_probe = (uint32_t)(plan->probes.size / sizeof(fpi_cell_probe)),
         .x = (int16_t)triangle->x,
         .y = (int16_t)triangle->y,
         .weight = (uint8_t)(WEIGHT_PER_NAT * FPI_MAX(weight, 0)),
+        .least_weight = (uint8_t)FPI_MAX(WEIGHT_PER_NAT * (weight - window), 1),
         .direction = (uint8_t)triangle->direction,
     };
     combination lengths[COMBINATIONS], angles[COMBINATIONS];
@@ -136,8 +141,17 @@ static bool could_stand(const shape *triangle) {
     return across > -MARGIN && along * along + across * across < (base + MARGIN) * (base + MARGIN);
 }
 
+/* How far the ridges turn between the corners: 0 for 30 degrees, and 1 more for each 22. */
+static float bend_of(const shape *triangle) {
+    const int *angles = triangle->measures + FPI_FIRST_ANGLE;
+    int sum = 0;
+    for (int corner = 0; corner < 3; corner++)
+        sum += abs((int8_t)(2 * (angles[corner] - angles[(corner + 1) % 3])));
+    return (float)(sum - 80) / 64;
+}
+
 static fpi_status add_triangle(const fpi_host *host, fpi_probe_plan *plan, fpi_corners corners,
-                               float budget, fpi_error *error) {
+                               float window, fpi_error *error) {
     enum { ORDERS = 6 };
     const fpi_marks *marks = &plan->triangles.marks;
     fpi_corners orders[16] = {0};
@@ -155,12 +169,16 @@ static fpi_status add_triangle(const fpi_host *host, fpi_probe_plan *plan, fpi_c
         shape triangle = {.direction = shapes.direction[i], .x = shapes.x[i], .y = shapes.y[i]};
         for (int k = 0; k < FPI_MEASURES; k++)
             triangle.measures[k] = shapes.measures[k][i];
-        /* Small triangles with uncrowded corners say more, and are worth a wider look. */
-        float merit = (float)(120 - crowding) / (2 * FPI_NAT) +
-                      (float)(140 - triangle.measures[FPI_BASE]) / 70;
+        /*
+         * Small triangles with uncrowded corners are likelier to be met again. Bent ones are rare,
+         * so a vote says more, and a wide look brings few.
+         */
+        float merit =
+            (float)(100 - crowding) / 40 + (float)(140 - triangle.measures[FPI_BASE]) / 180;
+        float bend = bend_of(&triangle);
         if (could_stand(&triangle))
-            FPI_TRY(add_voter(host, plan, &triangle, PERFECT_VOTE + merit, budget + 0.4F * merit,
-                              error));
+            FPI_TRY(add_voter(host, plan, &triangle, PERFECT_VOTE + 1.4F * merit + 1.25F * bend,
+                              window + merit + bend * (0.55F + 0.15F * bend), error));
     }
     return FPI_OK;
 }
@@ -177,8 +195,7 @@ fpi_status fpi_plan_probes(const fpi_host *host, const fpi_probe *probe, fpi_pro
         fpi_triangles_kernels_for(host->simd_level)->choose(triangles, wanted.triangles);
     plan->voters.size = plan->probes.size = 0;
     plan->rotation = (int)probe->rotation * 256 / 360 + TURN_MARGIN;
-    plan->least_weight = (int)(wanted.least_vote * WEIGHT_PER_NAT);
     for (uint32_t i = 0; i < count; i++)
-        FPI_TRY(add_triangle(host, plan, triangles->pool[i], wanted.budget, error));
+        FPI_TRY(add_triangle(host, plan, triangles->pool[i], wanted.window, error));
     return FPI_OK;
 }

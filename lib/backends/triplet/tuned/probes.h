@@ -18,14 +18,13 @@ typedef struct fpi_voter {
     /* For each measure and bin, the weight lost in each quarter of the bin, a byte each. */
     uint32_t length_losses[3 * FPI_BIN_CHOICES], angle_losses[3 * FPI_BIN_CHOICES];
     int16_t x, y;
-    uint8_t weight; /* of a perfect match */
+    uint8_t weight, least_weight; /* of a perfect match, and of a vote that is still cast */
     uint8_t direction;
 } fpi_voter;
 
 typedef struct fpi_probe_plan {
     fpi_buffer voters, probes;
-    int rotation;     /* how far a base may turn, 256 to the turn */
-    int least_weight; /* of a vote that is cast */
+    int rotation; /* how far a base may turn, 256 to the turn */
     fpi_triangles triangles;
 } fpi_probe_plan;
 

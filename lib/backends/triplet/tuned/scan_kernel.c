@@ -68,7 +68,7 @@ VECTOR_INLINE void sift(scan *state, const run *from, uint32_t first, uint32_t e
                            losses(voter, from->probe, 2)};
     const vu8 perfect = (vu8)vu32_splat(voter->weight);
     const uint32_t direction = voter->direction - 2U; /* from the middle of a stored step */
-    const int reach = state->plan->rotation, least = state->plan->least_weight;
+    const int reach = state->plan->rotation, least = voter->least_weight;
     const uint8_t *words = from->words;
     const int16_t *details = from->details;
     size_t count = state->vote_count;
@@ -121,33 +121,60 @@ static void read_runs(scan *state, const run *runs, size_t count) {
     }
 }
 
-/* The cell's entry, or NULL if it has no postings. */
-static inline const uint8_t *find_cell(const fpi_segment *segment, uint32_t cell) {
-    const fpi_section *sections = segment->sections;
-    uint64_t word = ((const uint64_t *)sections[FPI_CELL_BITS].bytes)[cell / 64];
-    if (!(word >> cell % 64 & 1))
-        return NULL;
+static inline const fpi_form *form_of(const fpi_segment *segment, uint32_t cell) {
+    return (const fpi_form *)segment->sections[FPI_FORM_STARTS].bytes + cell / FPI_FORM_CELLS;
+}
+
+/* Item `bit` of a `section` that lists, from `first` on, those whose bits are set. NULL if it is
+ * not listed, or if the section is too short for it and the `after` bytes that follow. */
+static inline const uint8_t *listed(fpi_section section, size_t size, size_t after, uint64_t bits,
+                                    size_t first, uint32_t bit) {
+    size_t place = first + (size_t)__builtin_popcountll(bits & (((uint64_t)1 << bit) - 1));
+    return bits >> bit & ((place + 1) * size + after <= section.size) ? section.bytes + place * size
+                                                                      : NULL;
+}
+
+static inline const uint8_t *find_row(const fpi_segment *segment, uint32_t cell) {
+    const fpi_form *form = form_of(segment, cell);
+    return listed(segment->sections[FPI_ROWS], sizeof(fpi_row), 0, form->rows, form->first_row,
+                  cell % FPI_FORM_CELLS / FPI_ROW_CELLS);
+}
+
+static inline const uint8_t *find_cell(const fpi_segment *segment, const fpi_row *row,
+                                       uint32_t cell) {
     size_t size = fpi_cell_size(segment->print_count);
-    size_t rank = ((const uint32_t *)sections[FPI_CELL_RANKS].bytes)[cell / 64] +
-                  (size_t)__builtin_popcountll(word & (((uint64_t)1 << cell % 64) - 1));
-    return (rank + 2) * size <= sections[FPI_CELL_STARTS].size
-               ? sections[FPI_CELL_STARTS].bytes + rank * size
-               : NULL;
+    return listed(segment->sections[FPI_CELL_STARTS], size, size, row->cells, row->first_cell,
+                  cell % FPI_ROW_CELLS);
+}
+
+/* Gives each probe's entry, or NULL if its cell has no postings. */
+static inline void find_cells(const fpi_segment *segment, const fpi_cell_probe *probes,
+                              uint32_t count, bool cold, const uint8_t **entries) {
+    for (uint32_t i = 0; i < count; i++)
+        __builtin_prefetch(entries[i] = find_row(segment, probes[i].cell));
+    for (uint32_t i = 0; i < count; i++) {
+        if (entries[i])
+            entries[i] = find_cell(segment, (const fpi_row *)entries[i], probes[i].cell);
+        __builtin_prefetch(entries[i]);
+        if (cold && entries[i])
+            fpi_fetch(entries[i], 2 * sizeof(fpi_sectored_cell));
+    }
 }
 
 /* Adds the one or two runs of a cell that hold the voter's range of directions. */
 static inline size_t add_runs(const scan *state, const uint8_t *entry, run whole, run *runs) {
     const fpi_section *sections = state->segment->sections;
     size_t size = fpi_cell_size(state->segment->print_count);
-    const uint32_t *form =
-        (const uint32_t *)sections[FPI_FORM_STARTS].bytes + whole.probe->cell / FPI_FORM_CELLS;
+    const fpi_form *form = form_of(state->segment, whole.probe->cell);
+    size_t first = form[0].first_posting, last = form[1].first_posting;
     uint32_t start = *(const uint32_t *)entry, end = *(const uint32_t *)(entry + size);
-    if (start < form[0] || end < start || end > form[1])
+    if (start < first || end < start || end > last ||
+        last * FPI_POSTING_BYTES > sections[FPI_POSTINGS].size)
         return 0; /* damaged */
-    const uint8_t *postings = sections[FPI_POSTINGS].bytes + (size_t)form[0] * FPI_POSTING_BYTES;
-    whole.words = postings + (start - form[0]) * sizeof(uint32_t);
+    const uint8_t *postings = sections[FPI_POSTINGS].bytes + first * FPI_POSTING_BYTES;
+    whole.words = postings + (start - first) * sizeof(uint32_t);
     whole.details =
-        (const int16_t *)(postings + (form[1] - form[0]) * sizeof(uint32_t)) + (start - form[0]);
+        (const int16_t *)(postings + (last - first) * sizeof(uint32_t)) + (start - first);
     whole.count = end - start;
     runs[0] = runs[1] = whole;
     int reach = state->plan->rotation;
@@ -184,12 +211,7 @@ static void vote(const fpi_probe_plan *plan, const fpi_segment *segment, size_t 
         bool cold = fpi_cache_is_cold(&reads);
         uint32_t count = FPI_MIN(last - next, PROBES_AT_ONCE);
         const uint8_t *entries[PROBES_AT_ONCE];
-        for (uint32_t i = 0; i < count; i++) {
-            entries[i] = find_cell(segment, probes[next + i].cell);
-            __builtin_prefetch(entries[i]);
-            if (cold && entries[i])
-                fpi_fetch(entries[i], 2 * sizeof(fpi_sectored_cell));
-        }
+        find_cells(segment, probes + next, count, cold, entries);
         run runs[2 * PROBES_AT_ONCE];
         size_t run_count = 0;
         for (uint32_t i = 0; i < count; i++) {
