@@ -62,24 +62,24 @@ VECTOR_INLINE poses poses_at(const columns *votes, ptrdiff_t i) {
     return (poses){vu8_load(votes->x + i), vu8_load(votes->y + i), vu8_load(votes->rotation + i)};
 }
 
-/* Poses agree if their three gaps add up to at most `most`, once the turn is scaled by `turns`. */
+/* Poses agree if their three gaps add up to at most `most`, once the turn is scaled. */
 typedef struct agreement {
-    vu8 turns, most;
+    vu16 turn_sixteenths;
+    vu8 most;
 } agreement;
 
+/* No product passes a byte, so two are multiplied in each 16-bit lane. */
 VECTOR_INLINE vu8 agrees(poses a, poses b, agreement rule) {
     vu8 turn = vu8_min(vi8_magnitude((vi8)(a.rotation - b.rotation)), vu8_splat(31));
     vu8 gap = vu8_add_saturated(vi8_magnitude((vi8)(a.x - b.x)), vi8_magnitude((vi8)(a.y - b.y)));
-    gap = vu8_add_saturated(gap, vu8_lookup(rule.turns, (vu8)((vu16)turn >> 1) & 15));
+    gap = vu8_add_saturated(gap, (vu8)((vu16)turn * rule.turn_sixteenths >> 4) & 15);
     return (vu8)(gap <= rule.most);
 }
 
 static agreement agreement_of(int shift_tolerance, int turn_tolerance) {
     int most = shift_tolerance * 2 / FPI_LANDING_STEP;
-    uint8_t turns[16];
-    for (int i = 0; i < 16; i++)
-        turns[i] = (uint8_t)(i < 15 ? FPI_MIN(most * i * 360 / (turn_tolerance * 256), 255) : 255);
-    return (agreement){vu8_table(turns), vu8_splat((uint8_t)most)};
+    int sixteenths = (most * 360 * 8 + turn_tolerance * 256 - 1) / (turn_tolerance * 256);
+    return (agreement){vu16_splat((uint16_t)FPI_MIN(sixteenths, 8)), vu8_splat((uint8_t)most)};
 }
 
 static void add_support(columns votes, ptrdiff_t count, agreement rule) {

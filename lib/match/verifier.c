@@ -4,8 +4,9 @@
 
 enum { QUERY_STARS = 40, QUERY_RAYS = 5 };
 
-/* A partial query may lie over the print's most doubtful part. */
-enum { PRINT_STARS = 96, PRINT_STARS_FOR_PARTIAL = FPI_MOST_STARS };
+/* A partial query may lie over the print's most doubtful part, and has few seeds that are right. */
+static const fpi_seeding FULL_SEEDING = {96, 8},
+                         PARTIAL_SEEDING = {FPI_MOST_STARS, FPI_MOST_GROWTHS};
 
 /* A print's own tilt is not known exactly, and one pair of minutiae tells it less exactly still. */
 enum { ROTATION_MARGIN = FPI_DEGREES(10), SEED_MARGIN = FPI_DEGREES(20) };
@@ -26,7 +27,7 @@ void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32
                           fpi_verifier_scratch *scratch) {
     verifier->simd_level = simd_level;
     verifier->rotation = FPI_DEGREES((int)probe->rotation);
-    verifier->print_stars = fpi_is_partial(probe) ? PRINT_STARS_FOR_PARTIAL : PRINT_STARS;
+    verifier->seeding = fpi_is_partial(probe) ? PARTIAL_SEEDING : FULL_SEEDING;
     fpi_marks_kernels_for(simd_level)
         ->prepare(probe->print, probe->latent, &scratch->preparing, &verifier->marks);
     fpi_sprout_prepare(&verifier->marks, &verifier->sprout);
@@ -102,9 +103,11 @@ static bool find_pose(const fpi_verifier *verifier, fpi_verifier_scratch *scratc
     const fpi_seeds_kernels *kernels = fpi_seeds_kernels_for(verifier->simd_level);
     fpi_seed seeds[FPI_MOST_GROWTHS];
     fpi_pose poses[FPI_MOST_GROWTHS];
-    kernels->describe(&scratch->marks, verifier->print_stars, FPI_MOST_RAYS, &scratch->stars);
-    uint32_t count = kernels->find(&verifier->stars, &scratch->stars,
-                                   verifier->rotation + SEED_MARGIN, FPI_MOST_GROWTHS, seeds);
+    kernels->describe(&scratch->marks, verifier->seeding.print_stars, FPI_MOST_RAYS,
+                      &scratch->stars);
+    uint32_t count =
+        kernels->find(&verifier->stars, &scratch->stars, verifier->rotation + SEED_MARGIN,
+                      verifier->seeding.seeds, seeds);
     for (uint32_t i = 0; i < count; i++)
         poses[i] = pose_of_seed(&verifier->marks, &scratch->marks, seeds[i]);
     fpi_growth_kernels_for(verifier->simd_level)

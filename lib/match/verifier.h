@@ -6,11 +6,15 @@
 #include "match/seeds.h"
 #include "match/sketch.h"
 
+typedef struct fpi_seeding {
+    uint32_t print_stars, seeds;
+} fpi_seeding;
+
 /* A prepared query. Threads share it, and it must not move. */
 typedef struct fpi_verifier {
     uint32_t simd_level;
     int rotation; /* the limit, in angle units */
-    uint32_t print_stars;
+    fpi_seeding seeding;
     fpi_marks marks;
     fpi_sprout sprout;
     fpi_stars stars;

@@ -4,7 +4,7 @@
 #include "core/sort.h"
 #include "search/cascade.h"
 
-enum { COMPARISONS_PER_STEP = 4 };
+enum { COMPARISONS_PER_STEP = 2 };
 
 /* Most of this is never touched, so it is not cleared. */
 typedef struct workspace {

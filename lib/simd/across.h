@@ -129,9 +129,22 @@ VECTOR_INLINE vu8 vu8_lookup(vu8 table, vu8 places) {
 #elif defined(FPI_NEON)
     return (vu8)vqtbl1q_u8((uint8x16_t)table, (uint8x16_t)places);
 #else
+    uint8_t entries[LANES8], found[LANES8];
+    vu8_store(entries, table);
+    vu8_store(found, places);
+#pragma GCC unroll 1
     for (int i = 0; i < LANES8; i++)
-        places[i] = table[places[i]];
-    return places;
+        found[i] = entries[found[i]];
+    return vu8_load(found);
+#endif
+}
+
+/* The same for places in the low bytes of 32-bit lanes. The other bytes get any value. */
+VECTOR_INLINE vu8 vu32_lookup(vu8 table, vu32 places) {
+#if defined(X86) || defined(FPI_NEON)
+    return vu8_lookup(table, (vu8)places);
+#else
+    return (vu8)(vu32){table[places[0]], table[places[1]], table[places[2]], table[places[3]]};
 #endif
 }
 

@@ -77,8 +77,8 @@ VECTOR_INLINE void sift(scan *state, const run *from, uint32_t first, uint32_t e
              word = vu32_load(words + i * sizeof(uint32_t));
         vu8 weight = perfect;
         for (int nibble = 0; nibble < 3; nibble++)
-            weight = vu8_sub_saturated(
-                weight, vu8_lookup(tables[nibble], (vu8)(detail >> 4 * nibble & 15)));
+            weight =
+                vu8_sub_saturated(weight, vu32_lookup(tables[nibble], detail >> 4 * nibble & 15));
         vu32 rotation = ((word >> 30 << 6 | (detail >> 10 & 0x3c)) - direction) & 255;
         uint32_t bits =
             vi32_bits(((vi32)weight >= least) & ((vi32)vi8_magnitude((vi8)rotation) <= reach) &
