@@ -12,6 +12,7 @@ enum { WANTED_PER_PROBE = 100 };
 
 typedef struct suspect {
     size_t first_print, print_count; /* among the inquiry's prints */
+    size_t first_lead;
     fpi_fusion fusion;
 } suspect;
 
@@ -19,7 +20,8 @@ typedef struct inquiry {
     fpi_session session;
     const fpi_prints *probes;
     size_t probe_count;
-    fpi_buffer found[FPI_MAX_SUBJECT_PROBES]; /* of fpi_candidate */
+    /* Of fpi_candidate: what each probe's search found, and then the suspects' prints. */
+    fpi_buffer found[FPI_MAX_SUBJECT_PROBES], questioned[FPI_MAX_SUBJECT_PROBES];
     fpi_statistics statistics[FPI_MAX_SUBJECT_PROBES];
     bool searched[FPI_MAX_SUBJECT_PROBES];
     fpi_failure unsearchable;
@@ -100,7 +102,7 @@ static bool same_subject(const inquiry *job, fpi_keyed a, fpi_keyed b) {
                               candidate_of(job, a)->slot == candidate_of(job, b)->slot);
 }
 
-/* Orders the subjects by what the searches alone have shown. Each value is one of their slots. */
+/* Orders the subjects by what the searches alone have shown. Each value is their first lead. */
 static fpi_status rank_leads(inquiry *job, fpi_error *error) {
     fpi_keyed *leads = job->leads.data;
     size_t count = job->leads.size / sizeof *leads;
@@ -115,7 +117,7 @@ static fpi_status rank_leads(inquiry *job, fpi_error *error) {
         }
         for (size_t probe = 0; probe < job->probe_count; probe++)
             sum += best[probe];
-        fpi_keyed subject = {fpi_best_first(sum), candidate_of(job, leads[first])->slot};
+        fpi_keyed subject = {fpi_best_first(sum), first};
         FPI_TRY(fpi_buffer_append(host_of(job), &job->order, &subject, sizeof subject, error));
     }
     return sort_buffer(job, &job->order, error);
@@ -131,9 +133,10 @@ static fpi_status check_listed(const inquiry *job, size_t first, uint32_t slot, 
                     fpi_snapshot_name(job->session.snapshot));
 }
 
-static fpi_status add_suspect(inquiry *job, uint32_t slot, fpi_error *error) {
+static fpi_status add_suspect(inquiry *job, size_t first_lead, fpi_error *error) {
+    uint32_t slot = candidate_of(job, ((const fpi_keyed *)job->leads.data)[first_lead])->slot;
     uint64_t subject = fpi_subject_at(job->session.snapshot, slot);
-    suspect added = {.first_print = job->slots.size / sizeof slot};
+    suspect added = {.first_print = job->slots.size / sizeof slot, .first_lead = first_lead};
     if (subject == (uint64_t)FPI_SUBJECT_NONE)
         FPI_TRY(fpi_buffer_append(host_of(job), &job->slots, &slot, sizeof slot, error));
     else
@@ -148,18 +151,35 @@ static fpi_status add_suspect(inquiry *job, uint32_t slot, fpi_error *error) {
     return fpi_buffer_append(host_of(job), &job->suspects, &added, sizeof added, error);
 }
 
-/* Beyond the top, as many as cost each probe what its own comparisons did. */
+/* Beyond the top, as many as cost each probe half of what its own comparisons did. */
 static fpi_status choose_suspects(inquiry *job, fpi_error *error) {
     size_t budget = 0, top = (size_t)job->session.options.numbers[FPI_OPTION_TOP];
     for (size_t probe = 0; probe < job->probe_count; probe++)
-        budget = FPI_MAX(budget, job->statistics[probe].of[FPI_STATISTIC_COMPARED]);
+        budget = FPI_MAX(budget, job->statistics[probe].of[FPI_STATISTIC_COMPARED] / 2);
     const fpi_keyed *order = job->order.data;
     for (size_t i = 0; i < job->order.size / sizeof *order &&
                        (i < top || job->slots.size / sizeof(uint32_t) < budget);
          i++)
-        FPI_TRY(add_suspect(job, (uint32_t)order[i].value, error));
+        FPI_TRY(add_suspect(job, order[i].value, error));
     size_t bytes = job->suspects.size / sizeof(suspect) * job->probe_count * sizeof(fpi_tie);
     return fpi_buffer_reserve(host_of(job), &job->ties, bytes, error);
+}
+
+/* The probe's own search has compared some of the suspect's prints already. */
+static size_t recall_scores(const inquiry *job, size_t probe, const suspect *whose,
+                            fpi_candidate *prints) {
+    const fpi_keyed *leads = job->leads.data, *first = leads + whose->first_lead;
+    const fpi_keyed *end = leads + job->leads.size / sizeof *leads;
+    size_t recalled = 0;
+    for (const fpi_keyed *lead = first; lead < end && same_subject(job, *first, *lead); lead++) {
+        for (size_t i = 0; lead->value >> 32 == probe && i < whose->print_count; i++) {
+            if (prints[i].slot == candidate_of(job, *lead)->slot) {
+                prints[i] = *candidate_of(job, *lead);
+                recalled++;
+            }
+        }
+    }
+    return recalled;
 }
 
 static fpi_status question_suspects(void *argument, size_t probe, fpi_finder *finder,
@@ -167,20 +187,23 @@ static fpi_status question_suspects(void *argument, size_t probe, fpi_finder *fi
     inquiry *job = argument;
     const uint32_t *slots = job->slots.data;
     size_t count = job->slots.size / sizeof *slots;
-    FPI_TRY(
-        fpi_buffer_reserve(host_of(job), &job->found[probe], count * sizeof(fpi_candidate), error));
-    fpi_candidate *prints = job->found[probe].data;
+    FPI_TRY(fpi_buffer_reserve(host_of(job), &job->questioned[probe], count * sizeof(fpi_candidate),
+                               error));
+    fpi_candidate *prints = job->questioned[probe].data;
     uint16_t allowed = job->searched[probe] ? allowed_fingers(job, probe) : 0;
     for (size_t i = 0; i < count; i++) {
         bool compared = fpi_traits_at(job->session.snapshot, slots[i]) & allowed;
         prints[i] = (fpi_candidate){.verified = compared ? NAN : -INFINITY, .slot = slots[i]};
         job->statistics[probe].of[FPI_STATISTIC_COMPARED] += compared;
     }
+    const suspect *suspects = job->suspects.data;
+    for (size_t i = 0; i < job->suspects.size / sizeof *suspects; i++)
+        job->statistics[probe].of[FPI_STATISTIC_COMPARED] -=
+            recall_scores(job, probe, &suspects[i], prints + suspects[i].first_print);
     if (job->searched[probe]) {
         FPI_TRY(fpi_finder_aim(finder, job->probes, probe, &job->session.options, error));
         FPI_TRY(fpi_finder_verify(finder, job->session.snapshot, prints, count, error));
     }
-    const suspect *suspects = job->suspects.data;
     for (size_t i = 0; i < job->suspects.size / sizeof *suspects; i++) {
         fpi_tie *tie = (fpi_tie *)job->ties.data + i * job->probe_count + probe;
         *tie = fpi_tie_to(&job->session, claimed_fingers(job, probe),
@@ -274,8 +297,10 @@ fpi_status fpi_search_subject(fpi_index *index, const fpi_prints *prints,
     fpi_buffer *buffers[] = {&job.leads, &job.order, &job.suspects, &job.slots, &job.ties};
     for (size_t i = 0; i < FPI_LENGTH(buffers); i++)
         fpi_buffer_release(host_of(&job), buffers[i]);
-    for (size_t probe = 0; probe < job.probe_count; probe++)
+    for (size_t probe = 0; probe < job.probe_count; probe++) {
         fpi_buffer_release(host_of(&job), &job.found[probe]);
+        fpi_buffer_release(host_of(&job), &job.questioned[probe]);
+    }
     fpi_session_end(&job.session);
     if (status != FPI_OK) {
         fpi_results_release(*results);
