@@ -13,7 +13,16 @@ bool commit(struct job *job, fpi_writer *writer) {
     if (job->sequence.given)
         fpi_writer_set_sequence(writer, job->sequence.value);
     await_library(true);
-    return may_go_on(job) && fpi_writer_commit(writer, &job->error) == FPI_OK;
+    uint64_t compaction;
+    if (!may_go_on(job) || fpi_writer_commit(writer, &job->error) ||
+        fpi_writer_get(writer, FPI_INDEX_COMPACTION_STATUS, &compaction, &job->error))
+        return false;
+    if (compaction != FPI_OK)
+        warn(job,
+             "%s: committed, but compacting it failed (%s), so it keeps its removed prints and "
+             "grows; run `fpindex compact`",
+             job->target, fpi_status_text((fpi_status)compaction));
+    return true;
 }
 
 static bool gather_ids(struct job *job, struct numbers *ids) {

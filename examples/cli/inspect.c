@@ -10,12 +10,19 @@ bool run_info(struct job *job) {
         uint32_t key;
         uint64_t value;
     } figures[] = {
-        {"prints", FPI_INDEX_PRINTS, 0},         {"unsearchable", FPI_INDEX_UNSEARCHABLE, 0},
-        {"minutiae", FPI_INDEX_MINUTIAE, 0},     {"segments", FPI_INDEX_SEGMENTS, 0},
-        {"bytes", FPI_INDEX_BYTES, 0},           {"format_version", FPI_INDEX_FORMAT_VERSION, 0},
-        {"latents", FPI_INDEX_LATENTS, 0},       {"next_id", FPI_INDEX_NEXT_ID, 0},
-        {"sequence", FPI_INDEX_SEQUENCE, 0},     {"removed", FPI_INDEX_REMOVED, 0},
-        {"dead_bytes", FPI_INDEX_DEAD_BYTES, 0}, {"tail", FPI_INDEX_TAIL, 0},
+        {"prints", FPI_INDEX_PRINTS, 0},
+        {"unsearchable", FPI_INDEX_UNSEARCHABLE, 0},
+        {"minutiae", FPI_INDEX_MINUTIAE, 0},
+        {"segments", FPI_INDEX_SEGMENTS, 0},
+        {"bytes", FPI_INDEX_BYTES, 0},
+        {"format_version", FPI_INDEX_FORMAT_VERSION, 0},
+        {"latents", FPI_INDEX_LATENTS, 0},
+        {"next_id", FPI_INDEX_NEXT_ID, 0},
+        {"sequence", FPI_INDEX_SEQUENCE, 0},
+        {"removed", FPI_INDEX_REMOVED, 0},
+        {"dead_bytes", FPI_INDEX_DEAD_BYTES, 0},
+        {"tail", FPI_INDEX_TAIL, 0},
+        {"compaction_status", FPI_INDEX_COMPACTION_STATUS, 0},
     };
     const size_t count = sizeof figures / sizeof *figures;
     if (!open_gallery(job))

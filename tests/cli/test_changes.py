@@ -104,6 +104,15 @@ class Remove(CommandCase):
             self.assertNotIn(b"Name5", self.read(name))
             self.assertEqual(self.ids(name=name), [0, 2, 3])
 
+    def test_a_failed_compaction_is_told_after_the_commit(self):
+        labels = self.write("m", "print,label\n" + "".join(f"{i},Name{i}\n" for i in range(600)))
+        self.fpindex("build", "large", "-", "--manifest", labels, stdin=FOUR * 150)
+        self.write("large", (self.folder / "large").read_bytes().replace(b"Name123", b"Nine123"))
+        _, errors = self.fpindex("remove", "large", *range(310, 600))
+        self.assertIn("large: committed, but compacting it failed", errors)
+        info = self.json("info", "large")
+        self.assertEqual((info["prints"], bool(info["compaction_status"])), (310, True))
+
     def test_one_that_is_absent_keeps_all(self):
         self.refused("nothing was removed", "remove", "index", 1, 99)
         self.refused("nothing was removed", "remove", "index", 1, "--subject=99")
