@@ -2,7 +2,7 @@
 #ifndef FPI_MATCH_MODEL_H
 #define FPI_MATCH_MODEL_H
 
-enum { FPI_NETWORK_INPUTS = 20, FPI_NETWORK_UNITS = 24 };
+enum { FPI_NETWORK_INPUTS = 20, FPI_NETWORK_UNITS = 16 };
 
 /* One hidden layer of rectified units, applied to each minutia. */
 typedef struct fpi_network {

@@ -27,7 +27,8 @@ SURE = 40.0  # a grown match this strong pairs the right minutiae
 UNDENIABLE = 75.0  # and this strong, whatever the labels say
 OTHER_DENSITY, OTHER_PULL, IS_LATENT = 6, 9, 18  # among the evidence inputs
 UNGRADED_SHARE = 0.2
-STRANGERS_PER_QUERY = 5
+CANDIDATES_PER_QUERY = 10
+PLAIN_AS_DAY = 12.0  # a mate with this score has nothing left to teach
 
 
 class Material:
@@ -71,8 +72,11 @@ class Material:
         return [match for match in self.compare(enumerate(self.mates)) if match.grown > SURE]
 
     def closest_strangers(self) -> tuple[list[tuple[int, int]], set[frozenset[int]]]:
-        """Pairs of a query and a print, and the pairs of labels that name one finger."""
-        lists = self.inspector.best_candidates(STRANGERS_PER_QUERY)
+        """Each query with its best stranger, and the pairs of labels that name one finger.
+
+        Only the very best is like the strangers that rival a mate in a large gallery.
+        """
+        lists = self.inspector.best_candidates(CANDIDATES_PER_QUERY)
 
         def fingers(pair: tuple[int, int]) -> frozenset[int]:
             return frozenset((self.queries[pair[0]].finger, self.gallery[pair[1]].finger))
@@ -86,7 +90,8 @@ class Material:
             if not self.queries[pair[0]].latent
             and any(match.grown > UNDENIABLE for match in self.compare([pair]))
         }
-        return [pair for pair in pairs if fingers(pair) not in twins], twins
+        best = dict(pair for pair in reversed(pairs) if fingers(pair) not in twins)
+        return sorted(best.items()), twins
 
 
 def fit_trust(material: Material, rng: np.random.Generator) -> Network:
@@ -117,7 +122,7 @@ def fit_evidence(material: Material, rng: np.random.Generator) -> Network:
             counted = np.concatenate(
                 [side.evidence_inputs[side.counted > 0] for side in match.sides]
             )
-            if len(counted):
+            if len(counted) and not (is_mate and match.score > PLAIN_AS_DAY):
                 rows.append(counted)
                 grown.append([match.grown / 10, 5.0])
                 mated.append(is_mate)
@@ -125,7 +130,7 @@ def fit_evidence(material: Material, rng: np.random.Generator) -> Network:
     # The growth's inputs are scaled to move as fast as the others, and scaled back at the end.
     weights = np.where(labels, 1.0, 3.0)
     data = Groups(np.concatenate(rows), sizes, np.array(grown, np.float32), labels, weights)
-    recipe = Recipe(units=24, steps=10000, batch=256, decay=2e-3, hopeless=0.02)
+    recipe = Recipe(units=16, steps=10000, batch=256, decay=5e-4, hopeless=0.02)
     net = train(data, [7.0, -2.0], recipe, rng)
     return net._replace(extra=net.extra * [0.1, 5])
 

@@ -65,5 +65,5 @@ class Inspector:
 
     def best_candidates(self, top: int) -> list[list[int]]:
         index = fpindex.Index.from_prints(self.gallery)
-        lists = index.search_batch(self.queries, effort="fast", rotation=ROTATION, top=top)
+        lists = index.search_batch(self.queries, rotation=ROTATION, top=top)
         return [found.ids.tolist() for found in lists]
