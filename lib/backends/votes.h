@@ -46,8 +46,7 @@ typedef struct fpi_poll {
     void (*vote)(void *argument, const fpi_segment *segment, size_t first, size_t end,
                  fpi_ballot *ballot, uint32_t worker);
     void *argument;
-    /* Votes agree within so many pixels (where the query's middle lands), up to 28, and
-     * degrees, up to 20. */
+    /* Votes agree within so many pixels (where the query's middle lands) and degrees. */
     int shift_tolerance, turn_tolerance;
     double nats_per_weight; /* turns a sum of weights into a hit's score; sums tie above 510 */
 } fpi_poll;

@@ -5,7 +5,9 @@
 #include "simd/across.h"
 
 /* A vote meets so many others on each side, which bounds the work on prints with very many. */
-enum { WINDOW = 48, MEAN_WINDOW = 32 };
+enum { WINDOW = 24, MEAN_WINDOW = 32 };
+
+enum { WIDEST_TURN = 31 }; /* 256 to the turn: votes this far apart never agree */
 
 /* x is worked out in the low half of each 32-bit lane and y in the high half, in half steps. */
 static void land(int x, int y, const uint32_t *places, const uint32_t *marks, size_t count,
@@ -70,10 +72,10 @@ typedef struct agreement {
 
 /* No product passes a byte, so two are multiplied in each 16-bit lane. */
 VECTOR_INLINE vu8 agrees(poses a, poses b, agreement rule) {
-    vu8 turn = vu8_min(vi8_magnitude((vi8)(a.rotation - b.rotation)), vu8_splat(31));
+    vu8 turn = vu8_min(vi8_magnitude((vi8)(a.rotation - b.rotation)), vu8_splat(WIDEST_TURN));
     vu8 gap = vu8_add_saturated(vi8_magnitude((vi8)(a.x - b.x)), vi8_magnitude((vi8)(a.y - b.y)));
     gap = vu8_add_saturated(gap, (vu8)((vu16)turn * rule.turn_sixteenths >> 4) & 15);
-    return (vu8)(gap <= rule.most);
+    return (vu8)((gap <= rule.most) & ((vi8)turn < WIDEST_TURN));
 }
 
 static agreement agreement_of(int shift_tolerance, int turn_tolerance) {

@@ -45,6 +45,8 @@ fpi_status fpi_comparer_prepare(fpi_comparer *comparer, const fpi_marked_print *
                                    fpi_marked_rotation(probe, rotation), simd_level,
                                    &scratch->verifying);
         FPI_TRY(check_stance(&comparer->stances[mirrored], error));
+        fpi_verifier_describe_as_print(&comparer->stances[mirrored].verifier,
+                                       &comparer->as_print[mirrored]);
     }
     return FPI_OK;
 }
@@ -71,14 +73,17 @@ static const fpi_print_view *compare_standing(const fpi_comparer *comparer,
                                 : fpi_marked_rotation(candidate, comparer->rotation);
         fpi_standing_query_prepare(&scratch->candidate, candidate, verdict->candidate_mirrored,
                                    rotation, comparer->simd_level, &scratch->verifying);
-        query = &scratch->candidate;
+        verdict->score = fpi_verifier_compare_marks(
+            &scratch->candidate.verifier, &query->verifier.marks,
+            &comparer->as_print[verdict->probe_mirrored], &scratch->verifying);
     } else {
         other = standing_view(candidate, verdict->candidate_mirrored, scratch);
+        verdict->score = fpi_verifier_compare(&query->verifier, other, &scratch->verifying);
     }
     bool doubted = comparer->probe.mirroring == FPI_MIRRORED_POSSIBLY ||
                    candidate->mirroring == FPI_MIRRORED_POSSIBLY;
     float cost = doubted ? BOTH_WAYS_COST : 0;
-    verdict->score = fpi_verifier_compare(&query->verifier, other, &scratch->verifying) - cost;
+    verdict->score -= cost;
     verdict->grown = scratch->verifying.grown - cost;
     return other;
 }
@@ -127,8 +132,7 @@ size_t fpi_comparer_pairs(const fpi_comparer *comparer, const fpi_marked_print *
     for (uint32_t i = 0; i < growth->pair_count; i++) {
         uint32_t in_query = query->stance.origins[minutia_of_mark(
             &query->stance.view, &query->verifier.marks, growth->pairs[i].query, taken[0])];
-        uint32_t in_other =
-            minutia_of_mark(other, &scratch->verifying.marks, growth->pairs[i].print, taken[1]);
+        uint32_t in_other = minutia_of_mark(other, growth->print, growth->pairs[i].print, taken[1]);
         in_other = other == &other_stance->view ? other_stance->origins[in_other] : in_other;
         pairs[i] = swapped ? (fpi_minutia_pair){in_other, in_query}
                            : (fpi_minutia_pair){in_query, in_other};

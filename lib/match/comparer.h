@@ -30,6 +30,7 @@ typedef struct fpi_comparer {
     fpi_marked_print probe;
     uint32_t simd_level, rotation;
     fpi_standing_query stances[2]; /* as given and mirrored, where the probe may stand so */
+    fpi_stars as_print[2];         /* for candidates that are latents */
 } fpi_comparer;
 
 /* `rotation` is the caller's limit. FPI_ERROR_UNSEARCHABLE leaves just the reason in `error`. */

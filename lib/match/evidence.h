@@ -24,7 +24,7 @@ typedef struct fpi_evidence_scratch {
 
 typedef struct fpi_evidence_kernels {
     /* What to add to the growth's score. */
-    float (*weigh)(const fpi_marks *query, const fpi_growth *growth, fpi_evidence_scratch *scratch);
+    float (*weigh)(const fpi_growth *growth, fpi_evidence_scratch *scratch);
 } fpi_evidence_kernels;
 
 FPI_DECLARE_KERNELS(fpi_evidence);

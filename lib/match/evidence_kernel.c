@@ -19,9 +19,8 @@ static void lay_down(point_columns points, fpi_side *side) {
     }
 }
 
-static void lay_over(const fpi_marks *query, const fpi_growth *growth, fpi_side sides[2],
-                     pair_facts facts[2]) {
-    const fpi_marks *print = growth->print;
+static void lay_over(const fpi_growth *growth, fpi_side sides[2], pair_facts facts[2]) {
+    const fpi_marks *query = growth->query->marks, *print = growth->print;
     int16_t x[FPI_MOST_MARKS], y[FPI_MOST_MARKS];
     uint16_t angle[FPI_MOST_MARKS];
     for (uint32_t i = 0; i < query->count; i++) {
@@ -115,7 +114,7 @@ static int32_t weigh_side(size_t number, const pair_facts *facts, fpi_evidence_s
         vf32 *pair = inputs + SURROUNDING_INPUTS + SURROUNDING_INPUTS;
         pair[0] = vf32_load_widened(called.paired + i) * (1.0F / 255);
         pair[1] = vf32_load(called.facts[EVIDENCE] + i) * 0.5F;
-        pair[2] = rough_log(1 + vf32_load(called.facts[VARIANCE] + i) * 0.1F);
+        pair[2] = vf32_rough_log(1 + vf32_load(called.facts[VARIANCE] + i) * 0.1F);
         pair[3] = vf32_load(called.facts[TURN] + i);
         pair[4] = vf32_load(called.facts[PARTNER_TRUST] + i);
         pair[5] = vf32_load_widened(called.trust + i) * (1.0F / FPI_FULL_TRUST);
@@ -131,10 +130,9 @@ static int32_t weigh_side(size_t number, const pair_facts *facts, fpi_evidence_s
     return vi32_sum(sum);
 }
 
-static float weigh(const fpi_marks *query, const fpi_growth *growth,
-                   fpi_evidence_scratch *scratch) {
+static float weigh(const fpi_growth *growth, fpi_evidence_scratch *scratch) {
     pair_facts facts[2];
-    lay_over(query, growth, scratch->sides, facts);
+    lay_over(growth, scratch->sides, facts);
     int32_t sum = weigh_side(0, &facts[0], scratch);
     return (float)(sum + weigh_side(1, &facts[1], scratch)) / SUM_UNIT;
 }

@@ -88,13 +88,6 @@ VECTOR_INLINE void survey(point_columns points, const uint16_t *selves, const fp
     }
 }
 
-/* The natural logarithm to within 0.005, for positive lanes. */
-VECTOR_INLINE vf32 rough_log(vf32 a) {
-    vf32 rest = (vf32)(((vi32)a & 0x7fffff) | 0x3f800000) - 1;
-    vf32 exponent = __builtin_convertvector(((vi32)a >> 23) - 127, vf32);
-    return (exponent + rest * (1.3466F - 0.3466F * rest)) * 0.6931472F;
-}
-
 /* A sum of weights as a count of minutiae. One that wrapped, in an absurd crowd, stays positive. */
 VECTOR_INLINE vf32 summed(const int16_t *sums) {
     return __builtin_convertvector(vi32_load_widened(sums) & UINT16_MAX, vf32) * (1.0F / 255);
@@ -107,8 +100,8 @@ VECTOR_INLINE void surrounding_inputs(const fpi_surroundings *around, uint32_t i
     vf32 wide = summed(around->wide + i), near = summed(around->near + i);
     vf32 pull_x = vf32_load_widened(around->pull_x + i);
     vf32 pull_y = vf32_load_widened(around->pull_y + i);
-    inputs[0] = rough_log(1 + wide);
-    inputs[1] = rough_log(1 + near);
+    inputs[0] = vf32_rough_log(1 + wide);
+    inputs[1] = vf32_rough_log(1 + near);
     inputs[2] = summed(around->valued + i) / (wide + 0.5F);
     inputs[3] = vf32_sqrt(pull_x * pull_x + pull_y * pull_y) / (wide + 0.1F) * (2.0F / 255);
     inputs[4] = summed(around->bend + i) / (near + 0.1F) * 8;

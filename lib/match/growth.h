@@ -19,8 +19,19 @@ enum {
     FPI_TRIAL_PAIRS = 32
 };
 
+/* The query's marks in the form that every growth starts from. */
+typedef struct fpi_sprout {
+    const fpi_marks *marks;
+    _Alignas(64) float x[FPI_MOST_MARKS];
+    float y[FPI_MOST_MARKS];
+    float reluctance[FPI_MOST_MARKS]; /* doubtful marks are visited later */
+    float cosine[FPI_MOST_MARKS], sine[FPI_MOST_MARKS];
+    float found[FPI_MOST_MARKS], missed[FPI_MOST_MARKS]; /* log chances */
+} fpi_sprout;
+
 /* The query's point lies on the print's point, both in pixels from their middles. */
 typedef struct fpi_pose {
+    const fpi_sprout *query;
     const fpi_marks *print;
     float query_x, query_y, print_x, print_y;
     uint16_t rotation;
@@ -33,16 +44,6 @@ typedef struct fpi_pair {
     float variance;        /* of the prediction that it met */
 } fpi_pair;
 
-/* The query's marks in the form that every growth starts from. */
-typedef struct fpi_sprout {
-    const fpi_marks *marks;
-    _Alignas(64) float x[FPI_MOST_MARKS];
-    float y[FPI_MOST_MARKS];
-    float reluctance[FPI_MOST_MARKS]; /* doubtful marks are visited later */
-    float cosine[FPI_MOST_MARKS], sine[FPI_MOST_MARKS];
-    float found[FPI_MOST_MARKS], missed[FPI_MOST_MARKS]; /* log chances */
-} fpi_sprout;
-
 /* A query mark is predicted at `base` plus the turned `lever`, with this variance. */
 typedef struct fpi_predictions {
     float *base_x, *base_y, *lever_x, *lever_y, *variance;
@@ -51,8 +52,10 @@ typedef struct fpi_predictions {
 } fpi_predictions;
 
 typedef struct fpi_growth {
+    const fpi_sprout *query;
     const fpi_marks *print;
-    float score, best; /* the log odds now, and the best that they have been */
+    float score, best;   /* the log odds now, and the best that they have been */
+    uint32_t mark_count; /* of the query, as far as they are used */
     uint32_t visited, pair_count;
     uint16_t rotation;
     float cosine, sine;
@@ -90,15 +93,13 @@ static inline void fpi_growth_predict(const fpi_growth *growth, uint32_t i, int1
 
 /* A growth stops on falling `patience` below its best. */
 typedef struct fpi_growth_kernels {
+    void (*sprout)(const fpi_marks *marks, fpi_sprout *sprout);
     /* Grows a match from each pose, within the limits of a trial. */
-    void (*try_poses)(const fpi_sprout *query, const fpi_pose *poses, uint32_t count,
-                      float patience, fpi_grove *grove);
+    void (*try_poses)(const fpi_pose *poses, uint32_t count, float patience, fpi_grove *grove);
     /* Grows one match over all of the marks, as the grove's first. */
-    void (*grow_fully)(const fpi_sprout *query, fpi_pose pose, float patience, fpi_grove *grove);
+    void (*grow_fully)(fpi_pose pose, float patience, fpi_grove *grove);
 } fpi_growth_kernels;
 
 FPI_DECLARE_KERNELS(fpi_growth);
-
-void fpi_sprout_prepare(const fpi_marks *marks, fpi_sprout *sprout);
 
 #endif

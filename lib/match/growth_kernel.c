@@ -1,75 +1,37 @@
 #include "match/growth.h"
 
 #include "core/buffer.h"
-#include "match/model.h"
+#include "match/skin.h"
 #include "print/vector_geometry.h"
-#include "simd/across.h"
 
 #define RADIANS_PER_UNIT ((float)(2 * FPI_PI / FPI_TURN))
-#define POSE_VARIANCE 16.0F
 #define PERFECT_PAIR 10.7F /* the log odds of an exact pair, before its variance and crowding */
 #define LEAST_LEAD 0.3F    /* of a pair over a miss, for it to be taken */
 
-enum { TAKEN = 0x4000, VISITED = INT32_MAX, OUTSIDE_PIXELS = 48 };
+enum { TAKEN = 0x4000, OUTSIDE_PIXELS = 48 };
 
-/* The noise was fitted to the pairs that were found, which are the better behaved. */
-static inline fpi_noise allowed_noise(void) {
-    fpi_noise noise = fpi_fitted_noise;
-    noise.along *= 2;
-    noise.across *= 1.5F;
-    noise.strain += 0.0013F;
-    noise.angle *= 1.25F;
-    noise.flip += 0.003F;
-    return noise;
-}
-
-/* Half the variance of the skin's movement between each query mark and a point. */
-VECTOR_INLINE vf32 semivariance(const fpi_sprout *query, uint32_t i, float x, float y) {
-    vf32 dx = vf32_load(query->x + i) - x, dy = vf32_load(query->y + i) - y;
-    vf32 squared = dx * dx + dy * dy;
-    fpi_noise noise = allowed_noise();
-    return vf32_sqrt(squared) * (noise.drift / 2) + squared * (noise.strain / 2);
-}
-
-/* Positive floats order as their bits do, which leaves the low bits for the mark's place. */
-VECTOR_INLINE void enqueue(const fpi_sprout *query, fpi_predictions of, uint32_t i, vf32 variance) {
-    vi32 key = (vi32)((variance + 4) * vf32_load(query->reluctance + i));
-    key = (key & -FPI_MOST_MARKS) | (vi32_lane_numbers() + (int32_t)i);
-    vi32_store(of.queue + i, key | ((vi32_load(of.queue + i) == VISITED) & VISITED));
-    vf32_store(of.variance + i, variance);
-}
-
-static size_t row_length(uint32_t marks) {
-    return (size_t)(marks + LANES32 - 1) / LANES32 * LANES32;
-}
-
-static fpi_growth *give_room(fpi_grove *grove, size_t number, size_t length) {
-    fpi_growth *growth = &grove->growths[number];
-    float *rows = grove->predictions + number * 6 * length;
-    growth->of = (fpi_predictions){rows,
-                                   rows + length,
-                                   rows + 2 * length,
-                                   rows + 3 * length,
-                                   rows + 4 * length,
-                                   rows + 5 * length,
-                                   grove->queues + number * length};
-    /* The spare row keeps the growths from sharing cache sets. */
-    growth->factor = grove->factors + number * (FPI_TRIAL_PAIRS + 1) * length;
-    return growth;
-}
-
-static void plant(const fpi_sprout *query, uint32_t marks, fpi_pose pose, fpi_growth *growth) {
-    const fpi_predictions of = growth->of;
-    for (uint32_t i = 0; i < marks; i += LANES32) {
-        vf32 from_pose = semivariance(query, i, pose.query_x, pose.query_y);
-        vf32_store(of.from_pose + i, from_pose);
-        vf32_store(of.base_x + i, vf32_splat(pose.print_x));
-        vf32_store(of.base_y + i, vf32_splat(pose.print_y));
-        vf32_store(of.lever_x + i, vf32_load(query->x + i) - pose.query_x);
-        vf32_store(of.lever_y + i, vf32_load(query->y + i) - pose.query_y);
-        vi32_store(of.queue + i, (vi32_lane_numbers() + (int32_t)i >= (int32_t)marks) & VISITED);
-        enqueue(query, of, i, 2 * from_pose + POSE_VARIANCE);
+static void sprout(const fpi_marks *marks, fpi_sprout *made) {
+    made->marks = marks;
+    for (uint32_t i = 0; i < marks->count; i += LANES16) {
+        int16_t cosines[LANES16], sines[LANES16];
+        vi16_store(cosines, vi16_cosine(vu16_load(marks->angle + i)));
+        vi16_store(sines, vi16_sine(vu16_load(marks->angle + i)));
+        for (uint32_t half = 0, at = i; half < LANES16; half += LANES32, at += LANES32) {
+            vf32 chance = 0.03F + vf32_load_widened(marks->trust + at) * (0.85F / FPI_FULL_TRUST);
+            vf32_store(made->x + at, vf32_load_widened(marks->x + at) * (1.0F / FPI_MARK_UNIT));
+            vf32_store(made->y + at, vf32_load_widened(marks->y + at) * (1.0F / FPI_MARK_UNIT));
+            vf32_store(made->reluctance + at, 1 / (chance + 0.2F));
+            vf32_store(made->cosine + at, vf32_load_widened(cosines + half) * 0x1p-14F);
+            vf32_store(made->sine + at, vf32_load_widened(sines + half) * 0x1p-14F);
+            vf32_store(made->found + at, vf32_rough_log(chance));
+            vf32_store(made->missed + at, vf32_rough_log(1 - chance));
+        }
     }
+}
+
+static void plant(fpi_pose pose, fpi_growth *growth) {
+    growth->query = pose.query;
+    predict_from(pose, growth);
     const fpi_marks *print = growth->print = pose.print;
     for (uint32_t i = 0; i < print->count; i += LANES16) {
         vu16 crowding = vu16_load(print->crowding + i);
@@ -85,15 +47,6 @@ static void plant(const fpi_sprout *query, uint32_t marks, fpi_pose pose, fpi_gr
     growth->turn_x = growth->cosine * pose.turn_precision;
     growth->turn_y = growth->sine * pose.turn_precision;
     growth->turn_variance = 1 / pose.turn_precision;
-}
-
-VECTOR_INLINE uint32_t take_next(int32_t *queue, uint32_t count) {
-    vi32 least = vi32_splat(VISITED);
-    for (uint32_t i = 0; i < count; i += LANES32)
-        least = vi32_min(least, vi32_load(queue + i));
-    uint32_t place = (uint32_t)vi32_least(least) % FPI_MOST_MARKS;
-    queue[place] = VISITED;
-    return place;
 }
 
 /* Where a query mark should lie in the print, with the errors' inverse deviations in Q15. */
@@ -141,33 +94,6 @@ VECTOR_INLINE uint16_t place_of_cost(const fpi_growth *growth, uint16_t cost) {
     return vu16_least(first);
 }
 
-/* What a pair tells, over its deviation. */
-typedef struct lesson {
-    float scale, surprise_x, surprise_y, lever_x, lever_y;
-} lesson;
-
-/* Conditions every prediction on the growth's newest pair. */
-VECTOR_INLINE void learn(const fpi_sprout *query, size_t length, lesson told, fpi_growth *growth) {
-    const fpi_predictions of = growth->of;
-    size_t k = growth->pairs[growth->pair_count].query;
-    float shared = of.from_pose[k] + POSE_VARIANCE, x = query->x[k], y = query->y[k];
-    const float *factor = growth->factor;
-    float *row = growth->factor + growth->pair_count++ * length;
-    for (uint32_t i = 0; i < length; i += LANES32) {
-        vf32 covariance = vf32_load(of.from_pose + i) + shared - semivariance(query, i, x, y);
-        vf32 explained = {0};
-        for (const float *earlier = factor; earlier < row; earlier += length)
-            explained += vf32_load(earlier + i) * earlier[k];
-        vf32 gain = (covariance - explained) * told.scale;
-        vf32_store(row + i, gain);
-        vf32_store(of.base_x + i, vf32_load(of.base_x + i) + gain * told.surprise_x);
-        vf32_store(of.base_y + i, vf32_load(of.base_y + i) + gain * told.surprise_y);
-        vf32_store(of.lever_x + i, vf32_load(of.lever_x + i) - gain * told.lever_x);
-        vf32_store(of.lever_y + i, vf32_load(of.lever_y + i) - gain * told.lever_y);
-        enqueue(query, of, i, vf32_max(vf32_load(of.variance + i) - gain * gain, vf32_splat(0)));
-    }
-}
-
 /* The natural logarithm to within 0.03, from a float's bits. */
 static inline float quick_log(float a) {
     int32_t bits;
@@ -181,8 +107,8 @@ static inline float log_sum(float a, float b) {
     return FPI_MAX(a, b) + overlap * overlap * 0.12F;
 }
 
-VECTOR_INLINE target aim_at(const fpi_sprout *query, uint32_t k, float spread, fpi_noise noise,
-                            const fpi_growth *growth) {
+VECTOR_INLINE target aim_at(uint32_t k, float spread, fpi_noise noise, const fpi_growth *growth) {
+    const fpi_sprout *query = growth->query;
     /* Scaled so that half the squared error comes out in FPI_NAT, and so that the lanes hold it. */
     float along = 46341 / sqrtf(FPI_MAX(spread + noise.along, 4.1F));
     float across = 46341 / sqrtf(FPI_MAX(spread + noise.across, 4.1F));
@@ -209,20 +135,20 @@ typedef struct visit {
     lesson told;
 } visit;
 
-VECTOR_INLINE void choose_mark(const fpi_sprout *query, uint32_t marks, fpi_noise noise,
-                               visit *step) {
+VECTOR_INLINE void choose_mark(fpi_noise noise, visit *step) {
     fpi_growth *growth = step->growth;
-    uint32_t k = step->mark = take_next(growth->of.queue, marks);
+    uint32_t k = step->mark = take_next(growth->of.queue, growth->mark_count);
     float lever_x = growth->of.lever_x[k], lever_y = growth->of.lever_y[k];
     step->spread = growth->of.variance[k] +
                    (lever_x * lever_x + lever_y * lever_y) * growth->turn_variance / 2;
-    step->aim = aim_at(query, k, step->spread, noise, growth);
+    step->aim = aim_at(k, step->spread, noise, growth);
 }
 
 /* Adds the step's evidence, and tells whether it found a pair. */
-VECTOR_INLINE bool judge(const fpi_sprout *query, fpi_noise noise, const visit *step) {
+VECTOR_INLINE bool judge(fpi_noise noise, const visit *step) {
     static const float miss_shares[] = {0.8F, 0.4F}; /* a miss beyond the print's edge says less */
     fpi_growth *growth = step->growth;
+    const fpi_sprout *query = growth->query;
     float missed = query->missed[step->mark] * miss_shares[step->found.distance >= OUTSIDE_PIXELS];
     float paired = query->found[step->mark] + PERFECT_PAIR -
                    quick_log(step->spread + (noise.along + noise.across) / 2) -
@@ -278,50 +204,51 @@ static size_t keep_growing(visit *steps, size_t count, limits most) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const fpi_growth *growth = steps[kept].growth = steps[i].growth;
-        kept += (growth->visited < most.marks) & (growth->pair_count < most.pairs) &
+        kept += (growth->visited < growth->mark_count) & (growth->pair_count < most.pairs) &
                 (growth->score > growth->best - most.patience);
     }
     return kept;
 }
 
 /* Each loop has no branch that depends on a result, so its turns overlap. */
-static void grow(const fpi_sprout *query, const fpi_pose *poses, size_t count, limits most,
-                 fpi_grove *grove) {
+static void grow(const fpi_pose *poses, size_t count, limits most, fpi_grove *grove) {
     const fpi_noise noise = allowed_noise();
     const int16_t angle_scale = (int16_t)(32768 * FPI_NAT * RADIANS_PER_UNIT / noise.angle);
     const int16_t flip_cost = (int16_t)(-quick_log(noise.flip) * FPI_NAT);
-    const size_t length = row_length(most.marks);
     visit steps[FPI_MOST_GROWTHS];
-    for (size_t i = 0; i < count; i++)
-        plant(query, most.marks, poses[i], steps[i].growth = give_room(grove, i, length));
+    for (size_t i = 0, taken = 0; i < count; i++) {
+        fpi_growth *growth = steps[i].growth = &grove->growths[i];
+        growth->mark_count = FPI_MIN(poses[i].query->marks->count, most.marks);
+        give_room(grove, taken, growth);
+        taken += row_length(growth);
+        plant(poses[i], growth);
+    }
     while ((count = keep_growing(steps, count, most))) {
         for (size_t i = 0; i < count; i++)
-            choose_mark(query, most.marks, noise, &steps[i]);
+            choose_mark(noise, &steps[i]);
         for (size_t i = 0; i < count; i++)
             steps[i].found = cost_marks(steps[i].aim, steps[i].growth, angle_scale, flip_cost);
         visit *paired[FPI_MOST_GROWTHS];
         size_t pairs = 0;
         for (size_t i = 0; i < count; i++) {
             paired[pairs] = &steps[i];
-            pairs += judge(query, noise, &steps[i]);
+            pairs += judge(noise, &steps[i]);
         }
         for (size_t i = 0; i < pairs; i++)
             take_pair(noise, paired[i]);
         for (size_t i = 0; i < pairs; i++)
             settle_rotation(paired[i]->growth);
         for (size_t i = 0; i < pairs; i++)
-            learn(query, length, paired[i]->told, paired[i]->growth);
+            learn(paired[i]->told, paired[i]->growth);
     }
 }
 
-static void try_poses(const fpi_sprout *query, const fpi_pose *poses, uint32_t count,
-                      float patience, fpi_grove *grove) {
-    uint32_t marks = FPI_MIN(query->marks->count, FPI_TRIAL_MARKS);
-    grow(query, poses, count, (limits){marks, FPI_TRIAL_PAIRS, patience}, grove);
+static void try_poses(const fpi_pose *poses, uint32_t count, float patience, fpi_grove *grove) {
+    grow(poses, count, (limits){FPI_TRIAL_MARKS, FPI_TRIAL_PAIRS, patience}, grove);
 }
 
-static void grow_fully(const fpi_sprout *query, fpi_pose pose, float patience, fpi_grove *grove) {
-    grow(query, &pose, 1, (limits){query->marks->count, UINT32_MAX, patience}, grove);
+static void grow_fully(fpi_pose pose, float patience, fpi_grove *grove) {
+    grow(&pose, 1, (limits){FPI_MOST_MARKS, UINT32_MAX, patience}, grove);
 }
 
-const fpi_growth_kernels FPI_KERNELS(fpi_growth) = {try_poses, grow_fully};
+const fpi_growth_kernels FPI_KERNELS(fpi_growth) = {sprout, try_poses, grow_fully};

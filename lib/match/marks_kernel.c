@@ -63,11 +63,11 @@ static void assess(uint32_t count, bool graded, bool latent, fpi_marks_scratch *
         own[1] = vf32_load_widened(scratch->rank + i) * (1.0F / 255);
         own[2] = vf32_splat(graded);
         own[3] = vf32_splat(latent);
-        own[4] = rough_log(vf32_splat((float)count / 64));
+        own[4] = vf32_rough_log(vf32_splat((float)count / 64));
         for (size_t input = 0; scratch->inputs && input < FPI_TRUST_INPUTS; input++)
             vf32_store(scratch->inputs + input * FPI_MINUTIA_ROOM + i, inputs[input]);
         vf32 trust = chance_of(network_output(&fpi_fitted_trust, inputs, FPI_TRUST_INPUTS));
-        vf32 crowding = 0.7F * inputs[0] - 0.6F * rough_log(trust);
+        vf32 crowding = 0.7F * inputs[0] - 0.6F * vf32_rough_log(trust);
         vi32_store(scratch->trust + i,
                    __builtin_convertvector(trust * (FPI_FULL_TRUST * 256), vi32));
         vi32_store(scratch->crowding + i, __builtin_convertvector(crowding * FPI_NAT, vi32));

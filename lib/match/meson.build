@@ -1,5 +1,5 @@
 sources += files('comparer.c', 'fitted_evidence.c', 'fitted_noise.c', 'fitted_rates.c',
-                 'fitted_trust.c', 'growth.c', 'match.c', 'rates.c', 'sketch.c', 'stance.c',
+                 'fitted_trust.c', 'match.c', 'rates.c', 'sketch.c', 'stance.c',
                  'tables.c', 'verifier.c')
 kernel_sources += files('evidence_kernel.c', 'growth_kernel.c', 'marks_kernel.c', 'seeds_kernel.c',
                         'sketch_kernel.c')

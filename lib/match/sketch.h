@@ -24,7 +24,8 @@ typedef struct fpi_sketch {
 typedef struct fpi_stencil {
     _Alignas(64) uint32_t cells[FPI_STENCIL_SIDE * FPI_STENCIL_SIDE];
     float cells_per_pixel;
-    int radius; /* of the query about its middle, in pixels */
+    int radius;       /* of the query about its middle, in pixels */
+    int perfect_gain; /* of a pair, in FPI_NAT */
 } fpi_stencil;
 
 static inline void fpi_sketch_prefetch(const fpi_sketch *sketch) {
@@ -35,10 +36,10 @@ static inline void fpi_sketch_prefetch(const fpi_sketch *sketch) {
 void fpi_sketch_draw(const fpi_marks *marks, fpi_sketch *sketch);
 
 typedef struct fpi_sketch_kernels {
-    /* Unpacks the marks that could lie under the query in the hit's pose, but not their trust. */
+    /* Unpacks the marks that could lie under the query in the hit's pose. */
     void (*read)(const fpi_stencil *stencil, const fpi_sketch *sketch, const fpi_hit *hit,
                  fpi_marks *marks);
-    void (*cut_stencil)(const fpi_marks *query, fpi_stencil *stencil);
+    void (*cut_stencil)(const fpi_marks *query, bool seeks_latents, fpi_stencil *stencil);
     /* Scores each sketch under its hit's pose, in FPI_NAT. */
     void (*check)(const fpi_stencil *stencil, const fpi_sketch *const *sketches,
                   const fpi_hit *hits, size_t count, int32_t *scores);

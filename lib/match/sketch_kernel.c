@@ -6,7 +6,6 @@
 enum {
     LOOKAHEAD = 6,
     HALF_SIDE = FPI_STENCIL_SIDE / 2,
-    STENCIL_MARKS = 80,
     STENCIL_REACH = 64, /* pixels: a byte of quarters */
     SKETCH_UNIT = 64,   /* the parts of a pixel in a mark's halves */
     ANY_REACH = 700,    /* pixels: the most whose square fits a lane */
@@ -17,12 +16,16 @@ enum {
 #define PLACE_VARIANCE 14.0F
 #define VARIANCE_PER_SQUARED_REACH 0.005F
 #define LOSS_PER_SQUARED_REACH 0.0014F
-enum { PERFECT_GAIN = 230, LOSS_PER_TURN = 1152 };
+enum { PERFECT_GAIN = 230, LOSS_PER_TURN = 1152, STENCIL_MARKS = 80 };
+
+/* A latent may lie on any of a full query's marks, which crowd more than its own do. */
+enum { REVERSE_GAIN = 180, REVERSE_MARKS = FPI_SKETCH_MARKS };
 
 /* The key of each cell's nearest two marks: the squared distance's bits above the angle. */
-VECTOR_INLINE void nearest_two(const fpi_marks *query, vf32 x, float y, vi32 keys[2]) {
+VECTOR_INLINE void nearest_two(const fpi_marks *query, uint32_t count, vf32 x, float y,
+                               vi32 keys[2]) {
     keys[0] = keys[1] = (vi32)vf32_splat(63.9F * 63.9F) & -256;
-    for (uint32_t i = 0; i < FPI_MIN(query->count, STENCIL_MARKS); i++) {
+    for (uint32_t i = 0; i < count; i++) {
         float dy = y - (float)query->y[i] / FPI_MARK_UNIT;
         if (fabsf(dy) > STENCIL_REACH)
             continue;
@@ -38,7 +41,9 @@ VECTOR_INLINE vu32 half_cell(vi32 key) {
                   __builtin_convertvector(vf32_sqrt((vf32)(key & -256)) * 4, vi32));
 }
 
-static void cut_stencil(const fpi_marks *query, fpi_stencil *stencil) {
+static void cut_stencil(const fpi_marks *query, bool seeks_latents, fpi_stencil *stencil) {
+    uint32_t count = FPI_MIN(query->count, seeks_latents ? REVERSE_MARKS : STENCIL_MARKS);
+    stencil->perfect_gain = seeks_latents ? REVERSE_GAIN : PERFECT_GAIN;
     int squared = 0;
     for (uint32_t i = 0; i < query->count; i++)
         squared = FPI_MAX(squared, query->x[i] * query->x[i] + query->y[i] * query->y[i]);
@@ -48,7 +53,7 @@ static void cut_stencil(const fpi_marks *query, fpi_stencil *stencil) {
     for (int cell = 0; cell < FPI_STENCIL_SIDE * FPI_STENCIL_SIDE; cell += LANES32) {
         int row = cell / FPI_STENCIL_SIDE - HALF_SIDE;
         vi32 columns = vi32_lane_numbers() + (cell % FPI_STENCIL_SIDE - HALF_SIDE), keys[2];
-        nearest_two(query, (__builtin_convertvector(columns, vf32) + 0.5F) * pitch,
+        nearest_two(query, count, (__builtin_convertvector(columns, vf32) + 0.5F) * pitch,
                     ((float)row + 0.5F) * pitch, keys);
         vu32_store(stencil->cells + cell, half_cell(keys[0]) | half_cell(keys[1]) << 16);
     }
@@ -109,6 +114,7 @@ static void read_sketch(const fpi_stencil *stencil, const fpi_sketch *sketch, co
             marks->x[i] = (int16_t)(((int16_t)(low & 0xff80) >> 2) + FPI_MARK_UNIT / 2);
             marks->y[i] = (int16_t)(((int16_t)(high & 0xff80) >> 2) + FPI_MARK_UNIT / 2);
             marks->angle[i] = (uint16_t)(low << 9);
+            marks->trust[i] = (int16_t)((high & 7) * 32);
             marks->crowding[i] = (int16_t)((high >> 3 & 15) * FPI_SKETCH_CROWDING);
         }
     }
@@ -119,7 +125,8 @@ VECTOR_INLINE vi16 in_both_halves(vu32 low) {
 }
 
 /* Each half of a lane tries one of the cell's two marks. */
-VECTOR_INLINE vi32 evidence_of(vu32 marks, vu32 cells, vf32 squared_reach, uint16_t rotation) {
+VECTOR_INLINE vi32 evidence_of(vu32 marks, vu32 cells, vf32 squared_reach, uint16_t rotation,
+                               int perfect_gain) {
     vi32 sharpness = __builtin_convertvector(
         65536 / (PLACE_VARIANCE + squared_reach * VARIANCE_PER_SQUARED_REACH), vi32);
     vi16 distance = (vi16)((vu16)cells & UINT8_MAX), scaled = distance * 128;
@@ -127,7 +134,7 @@ VECTOR_INLINE vi32 evidence_of(vu32 marks, vu32 cells, vf32 squared_reach, uint1
         (vi16)((vu16)in_both_halves(marks << 9) - rotation - ((vu16)cells & 0xff00)));
     vi16 losses = vi16_mul_q15(vi16_mul_q15(scaled, scaled), in_both_halves((vu32)sharpness)) +
                   vi16_mul_q15((vi16)(turn >> 1), vi16_splat(LOSS_PER_TURN));
-    vi32 gain = PERFECT_GAIN - vi32_min((vi32)losses & UINT16_MAX, (vi32)((vu32)losses >> 16)) -
+    vi32 gain = perfect_gain - vi32_min((vi32)losses & UINT16_MAX, (vi32)((vu32)losses >> 16)) -
                 vi16_dot_pairs((vi16)(marks >> 19 & 15), vi16_splat(FPI_SKETCH_CROWDING)) -
                 __builtin_convertvector(squared_reach * LOSS_PER_SQUARED_REACH, vi32);
     /* A trusted mark among the query's marks should have met one. */
@@ -157,7 +164,8 @@ VECTOR_INLINE int32_t score_marks(const fpi_stencil *stencil, const selection *k
         vu32 cells = vu32_gather(stencil->cells, (row * FPI_STENCIL_SIDE + column) & (vu32)counts);
         vf32 squared_reach =
             __builtin_convertvector((vi32)((vu32)vi16_dot_pairs(offsets, offsets) >> 12), vf32);
-        sum += evidence_of(marks, cells, squared_reach, hit->rotation) & counts;
+        sum +=
+            evidence_of(marks, cells, squared_reach, hit->rotation, stencil->perfect_gain) & counts;
     }
     return vi32_sum(sum);
 }

@@ -30,13 +30,15 @@ void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32
     verifier->seeding = fpi_is_partial(probe) ? PARTIAL_SEEDING : FULL_SEEDING;
     fpi_marks_kernels_for(simd_level)
         ->prepare(probe->print, probe->latent, &scratch->preparing, &verifier->marks);
-    fpi_sprout_prepare(&verifier->marks, &verifier->sprout);
+    fpi_growth_kernels_for(simd_level)->sprout(&verifier->marks, &verifier->sprout);
     fpi_seeds_kernels_for(simd_level)
         ->describe(&verifier->marks, QUERY_STARS, QUERY_RAYS, &verifier->stars);
 }
 
-void fpi_verifier_prepare_checks(fpi_verifier *verifier) {
-    fpi_sketch_kernels_for(verifier->simd_level)->cut_stencil(&verifier->marks, &verifier->stencil);
+void fpi_verifier_prepare_checks(fpi_verifier *verifier, bool seeks_latents) {
+    verifier->seeks_latents = seeks_latents;
+    fpi_sketch_kernels_for(verifier->simd_level)
+        ->cut_stencil(&verifier->marks, seeks_latents, &verifier->stencil);
 }
 
 /* Most prints are near upright, so a match turned by over 30 degrees must be a little stronger. */
@@ -62,6 +64,18 @@ static bool turned_too_far(const fpi_verifier *verifier, const fpi_growth *growt
     return fpi_angle_gap(growth->rotation, 0) > verifier->rotation + ROTATION_MARGIN;
 }
 
+/* A match grows over the marks of the smaller print, as it does in the full comparison. */
+static fpi_pose pose_of_hit(const fpi_verifier *verifier, const fpi_hit *hit,
+                            const fpi_marks *print, fpi_sprout *room) {
+    if (!verifier->seeks_latents)
+        return (fpi_pose){&verifier->sprout, print,        hit->query_x,  hit->query_y,
+                          hit->print_x,      hit->print_y, hit->rotation, HINT_PRECISION};
+    fpi_growth_kernels_for(verifier->simd_level)->sprout(print, room);
+    return (fpi_pose){
+        room,         &verifier->marks,         hit->print_x,  hit->print_y, hit->query_x,
+        hit->query_y, (uint16_t)-hit->rotation, HINT_PRECISION};
+}
+
 void fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *const *sketches,
                          const fpi_hit *hits, size_t count, fpi_verifier_scratch *scratch,
                          float *scores) {
@@ -74,11 +88,10 @@ void fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *const *
                 fpi_sketch_prefetch(sketches[first + i + FPI_MOST_GROWTHS]);
             fpi_sketch_kernels_for(verifier->simd_level)
                 ->read(&verifier->stencil, sketches[first + i], hit, &scratch->followed[i]);
-            poses[i] = (fpi_pose){&scratch->followed[i], hit->query_x,  hit->query_y,  hit->print_x,
-                                  hit->print_y,          hit->rotation, HINT_PRECISION};
+            poses[i] = pose_of_hit(verifier, hit, &scratch->followed[i], &scratch->sprouts[i]);
         }
         fpi_growth_kernels_for(verifier->simd_level)
-            ->try_poses(&verifier->sprout, poses, taken, HINT_PATIENCE, &scratch->grove);
+            ->try_poses(poses, taken, HINT_PATIENCE, &scratch->grove);
         for (size_t i = 0; i < taken; i++) {
             const fpi_growth *growth = &scratch->grove.growths[i];
             float score =
@@ -88,8 +101,10 @@ void fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *const *
     }
 }
 
-static fpi_pose pose_of_seed(const fpi_marks *query, const fpi_marks *print, fpi_seed seed) {
-    return (fpi_pose){print,
+static fpi_pose pose_of_seed(const fpi_sprout *sprout, const fpi_marks *print, fpi_seed seed) {
+    const fpi_marks *query = sprout->marks;
+    return (fpi_pose){sprout,
+                      print,
                       (float)query->x[seed.query] / FPI_MARK_UNIT,
                       (float)query->y[seed.query] / FPI_MARK_UNIT,
                       (float)print->x[seed.print] / FPI_MARK_UNIT,
@@ -99,19 +114,17 @@ static fpi_pose pose_of_seed(const fpi_marks *query, const fpi_marks *print, fpi
 }
 
 /* Tries the seeds, and gives the pose of the one that grows best within the rotation limit. */
-static bool find_pose(const fpi_verifier *verifier, fpi_verifier_scratch *scratch, fpi_pose *best) {
-    const fpi_seeds_kernels *kernels = fpi_seeds_kernels_for(verifier->simd_level);
+static bool find_pose(const fpi_verifier *verifier, const fpi_marks *print, const fpi_stars *stars,
+                      fpi_verifier_scratch *scratch, fpi_pose *best) {
     fpi_seed seeds[FPI_MOST_GROWTHS];
     fpi_pose poses[FPI_MOST_GROWTHS];
-    kernels->describe(&scratch->marks, verifier->seeding.print_stars, FPI_MOST_RAYS,
-                      &scratch->stars);
-    uint32_t count =
-        kernels->find(&verifier->stars, &scratch->stars, verifier->rotation + SEED_MARGIN,
-                      verifier->seeding.seeds, seeds);
+    uint32_t count = fpi_seeds_kernels_for(verifier->simd_level)
+                         ->find(&verifier->stars, stars, verifier->rotation + SEED_MARGIN,
+                                verifier->seeding.seeds, seeds);
     for (uint32_t i = 0; i < count; i++)
-        poses[i] = pose_of_seed(&verifier->marks, &scratch->marks, seeds[i]);
+        poses[i] = pose_of_seed(&verifier->sprout, print, seeds[i]);
     fpi_growth_kernels_for(verifier->simd_level)
-        ->try_poses(&verifier->sprout, poses, count, SEED_PATIENCE, &scratch->grove);
+        ->try_poses(poses, count, SEED_PATIENCE, &scratch->grove);
     float best_score = -INFINITY;
     for (uint32_t i = 0; i < count; i++) {
         const fpi_growth *growth = &scratch->grove.growths[i];
@@ -123,18 +136,29 @@ static bool find_pose(const fpi_verifier *verifier, fpi_verifier_scratch *scratc
     return best_score > -INFINITY;
 }
 
+float fpi_verifier_compare_marks(const fpi_verifier *verifier, const fpi_marks *print,
+                                 const fpi_stars *stars, fpi_verifier_scratch *scratch) {
+    fpi_pose pose;
+    if (!find_pose(verifier, print, stars, scratch, &pose))
+        return scratch->grown = -INFINITY;
+    fpi_growth_kernels_for(verifier->simd_level)->grow_fully(pose, FINAL_PATIENCE, &scratch->grove);
+    const fpi_growth *growth = &scratch->grove.growths[0];
+    scratch->grown = score_of(growth);
+    return scratch->grown * fpi_fitted_growth.slope + fpi_fitted_growth.offset +
+           fpi_evidence_kernels_for(verifier->simd_level)->weigh(growth, &scratch->weighing);
+}
+
 float fpi_verifier_compare(const fpi_verifier *verifier, const fpi_print_view *print,
                            fpi_verifier_scratch *scratch) {
     uint32_t level = verifier->simd_level;
     fpi_marks_kernels_for(level)->prepare(print, fpi_impression_is_latent(print->impression),
                                           &scratch->preparing, &scratch->marks);
-    fpi_pose pose;
-    if (!find_pose(verifier, scratch, &pose))
-        return scratch->grown = -INFINITY;
-    fpi_growth_kernels_for(level)->grow_fully(&verifier->sprout, pose, FINAL_PATIENCE,
-                                              &scratch->grove);
-    const fpi_growth *growth = &scratch->grove.growths[0];
-    scratch->grown = score_of(growth);
-    return scratch->grown * fpi_fitted_growth.slope + fpi_fitted_growth.offset +
-           fpi_evidence_kernels_for(level)->weigh(&verifier->marks, growth, &scratch->weighing);
+    fpi_seeds_kernels_for(level)->describe(&scratch->marks, verifier->seeding.print_stars,
+                                           FPI_MOST_RAYS, &scratch->stars);
+    return fpi_verifier_compare_marks(verifier, &scratch->marks, &scratch->stars, scratch);
+}
+
+void fpi_verifier_describe_as_print(const fpi_verifier *verifier, fpi_stars *stars) {
+    fpi_seeds_kernels_for(verifier->simd_level)
+        ->describe(&verifier->marks, PARTIAL_SEEDING.print_stars, FPI_MOST_RAYS, stars);
 }

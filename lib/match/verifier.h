@@ -14,6 +14,7 @@ typedef struct fpi_seeding {
 typedef struct fpi_verifier {
     uint32_t simd_level;
     int rotation; /* the limit, in angle units */
+    bool seeks_latents;
     fpi_seeding seeding;
     fpi_marks marks;
     fpi_sprout sprout;
@@ -26,6 +27,7 @@ typedef struct fpi_verifier_scratch {
     fpi_marks_scratch preparing;
     fpi_marks marks; /* of the print last compared */
     fpi_marks followed[FPI_MOST_GROWTHS];
+    fpi_sprout sprouts[FPI_MOST_GROWTHS]; /* of those, if they are latents */
     fpi_stars stars;
     fpi_grove grove; /* its first growth is the last comparison's match */
     fpi_evidence_scratch weighing;
@@ -40,7 +42,7 @@ void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32
                           fpi_verifier_scratch *scratch);
 
 /* Needed only before checking or following hits. */
-void fpi_verifier_prepare_checks(fpi_verifier *verifier);
+void fpi_verifier_prepare_checks(fpi_verifier *verifier, bool seeks_latents);
 
 enum { FPI_MOST_CHECKS = 512 };
 
@@ -57,5 +59,12 @@ void fpi_verifier_follow(const fpi_verifier *verifier, const fpi_sketch *const *
  * infinity if no match starts within the rotation limit. */
 float fpi_verifier_compare(const fpi_verifier *verifier, const fpi_print_view *print,
                            fpi_verifier_scratch *scratch);
+
+/* The stars that a latent meets when this query is its print. */
+void fpi_verifier_describe_as_print(const fpi_verifier *verifier, fpi_stars *stars);
+
+/* The same as fpi_verifier_compare(), for a print that is prepared. */
+float fpi_verifier_compare_marks(const fpi_verifier *verifier, const fpi_marks *print,
+                                 const fpi_stars *stars, fpi_verifier_scratch *scratch);
 
 #endif

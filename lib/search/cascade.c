@@ -191,7 +191,7 @@ fpi_status fpi_cascade_check(const fpi_host *host, fpi_cascade *cascade,
     cascade->snapshot = snapshot;
     cascade->list = *list;
     if (!cascade->stencil_ready)
-        fpi_verifier_prepare_checks(&cascade->query.verifier);
+        fpi_verifier_prepare_checks(&cascade->query.verifier, cascade->lookup.seeks_latents);
     cascade->stencil_ready = true;
     FPI_TRY(run_stage(host, cascade, check_step, FPI_MOST_CHECKS, plan.followed, error));
     *followed = cascade->list.count;

@@ -64,6 +64,13 @@ VECTOR_INLINE vf32 vf32_sqrt(vf32 a) {
 #endif
 }
 
+/* The natural logarithm to within 0.005, for positive lanes. */
+VECTOR_INLINE vf32 vf32_rough_log(vf32 a) {
+    vf32 rest = (vf32)(((vi32)a & 0x7fffff) | 0x3f800000) - 1;
+    vf32 exponent = __builtin_convertvector(((vi32)a >> 23) - 127, vf32);
+    return (exponent + rest * (1.3466F - 0.3466F * rest)) * 0.6931472F;
+}
+
 /* The magnitude as an unsigned lane, so that the most negative value has one too. */
 VECTOR_INLINE vu8 vi8_magnitude(vi8 a) {
 #if defined(X86)

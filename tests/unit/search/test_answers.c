@@ -61,6 +61,20 @@ START_TEST(a_finger_under_three_ids_returns_all_with_ties_to_the_lower) {
 }
 END_TEST
 
+START_TEST(of_many_copies_the_lowest_ids_come_and_few_are_compared) {
+    enum { COPIES = 300 };
+    simulated_print print;
+    simulate_print(1000, 0, SIMULATED_PLAIN, &print);
+    for (size_t i = 0; i < COPIES; i++)
+        append_simulated(gallery, &print);
+    enrolled = index_of(context, (layout){.reversed = true}, gallery);
+    first_for(QUICK, 1000, SIMULATED_ROLLED, 0);
+    for (size_t place = 0; place < QUICK.top; place++)
+        ck_assert_uint_eq(found_at(place), FINGERS + place);
+    ck_assert_uint_lt(fpi_results_statistic(found, FPI_STATISTIC_COMPARED), COPIES / 2);
+}
+END_TEST
+
 START_TEST(a_score_does_not_depend_on_the_effort_and_a_long_list_is_filled) {
     enrolled = index_of(context, (layout){0}, gallery);
     first_for((request){FPI_EFFORT_EXHAUSTIVE, 1000, 180}, 3, SIMULATED_LATENT, 0);
@@ -137,6 +151,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(all, mates_come_first_at_any_rotation, 0, 2);
     tcase_add_test(all, a_rotation_limit_is_kept);
     tcase_add_test(all, a_finger_under_three_ids_returns_all_with_ties_to_the_lower);
+    tcase_add_test(all, of_many_copies_the_lowest_ids_come_and_few_are_compared);
     tcase_add_test(all, a_score_does_not_depend_on_the_effort_and_a_long_list_is_filled);
     tcase_add_test(all, batches_levels_threads_and_layouts_give_one_answer);
     tcase_add_test(all, one_query_serves_indexes_of_different_backends);

@@ -47,6 +47,22 @@ START_TEST(a_threshold_decides_but_never_identifies_a_latent) {
 }
 END_TEST
 
+START_TEST(a_small_print_of_no_type_is_taken_for_a_latent) {
+    enrolled = index_of(context, (layout){0}, gallery);
+    ASSERT_OK(fpi_options_set_real(options, FPI_OPTION_THRESHOLD, 0.001, &error));
+    ck_assert_uint_eq(decision_for(3, SIMULATED_LATENT), FPI_DECISION_EXAMINE);
+    double score = fpi_results_scores(found)[0];
+    ck_assert_uint_eq(decision_for(3, SIMULATED_ROLLED), FPI_DECISION_HIT);
+    for (size_t probe = 0; probe < 2; probe++) {
+        set_attribute(probes, probe, FPI_ATTRIBUTE_IMPRESSION, FPI_IMPRESSION_UNKNOWN);
+        ASSERT_OK(search_probe(probe));
+        ck_assert_uint_eq(fpi_results_decision(found),
+                          probe ? FPI_DECISION_HIT : FPI_DECISION_EXAMINE);
+        ck_assert(probe || fpi_results_scores(found)[0] == score);
+    }
+}
+END_TEST
+
 START_TEST(a_calibration_fits_fresh_strangers_and_survives_its_file) {
     enum { PROBES = 60 };
     enrolled = index_of(context, (layout){0}, gallery);
@@ -124,6 +140,7 @@ END_TEST
 Suite *test_suite(void) {
     return SCENE_SUITE("decisions", surprise_passes_through_the_knots_and_never_falls,
                        a_threshold_decides_but_never_identifies_a_latent,
+                       a_small_print_of_no_type_is_taken_for_a_latent,
                        a_calibration_fits_fresh_strangers_and_survives_its_file,
                        duplicates_are_repeats_that_the_records_do_not_admit);
 }

@@ -81,18 +81,24 @@ START_TEST(turning_the_query_costs_a_mate_little) {
 }
 END_TEST
 
+/* Of the last comparison. */
+static fpi_hit first_pair_as_hit(void) {
+    fpi_pair pair = scratch.grove.growths[0].pairs[0];
+    return (fpi_hit){.query_x = (int16_t)(verifier.marks.x[pair.query] / FPI_MARK_UNIT),
+                     .query_y = (int16_t)(verifier.marks.y[pair.query] / FPI_MARK_UNIT),
+                     .print_x = (int16_t)(scratch.marks.x[pair.print] / FPI_MARK_UNIT),
+                     .print_y = (int16_t)(scratch.marks.y[pair.print] / FPI_MARK_UNIT),
+                     .rotation = scratch.grove.growths[0].rotation};
+}
+
 /* The scores of all three checks, under the pose that the full comparison found, moved by `miss`.
  */
 static void run_checks(const print *query, const print *other, uint32_t level, int miss,
                        float scores[3]) {
     scores[2] = compare(query, other, level);
-    fpi_verifier_prepare_checks(&verifier);
-    fpi_pair pair = scratch.grove.growths[0].pairs[0];
-    fpi_hit hit = {.query_x = (int16_t)(verifier.marks.x[pair.query] / FPI_MARK_UNIT),
-                   .query_y = (int16_t)(verifier.marks.y[pair.query] / FPI_MARK_UNIT),
-                   .print_x = (int16_t)(scratch.marks.x[pair.print] / FPI_MARK_UNIT + miss),
-                   .print_y = (int16_t)(scratch.marks.y[pair.print] / FPI_MARK_UNIT),
-                   .rotation = scratch.grove.growths[0].rotation};
+    fpi_verifier_prepare_checks(&verifier, false);
+    fpi_hit hit = first_pair_as_hit();
+    hit.print_x = (int16_t)(hit.print_x + miss);
     fpi_sketch sketch;
     fpi_sketch_draw(&scratch.marks, &sketch);
     const fpi_sketch *sketches[] = {&sketch};
@@ -119,9 +125,47 @@ START_TEST(every_check_prefers_the_true_pose_and_is_the_same_at_every_level) {
 }
 END_TEST
 
+/* The same latent and print, with the one or the other enrolled, at each of many poses. */
+START_TEST(a_hit_is_followed_alike_in_any_company_and_in_reverse) {
+    enum { HITS = 2 * FPI_MOST_GROWTHS + 1 };
+    print prints[2];
+    simulate(&prints[0], 3, 1, SIMULATED_LATENT);
+    simulate(&prints[1], 3, 0, SIMULATED_ROLLED);
+    compare(&prints[0], &prints[1], fpi_simd_detect());
+    fpi_hit right = first_pair_as_hit(), hits[HITS];
+    float together[2][HITS];
+    for (int reverse = 0; reverse < 2; reverse++) {
+        compare(&prints[reverse], &prints[!reverse], fpi_simd_detect());
+        fpi_verifier_prepare_checks(&verifier, reverse);
+        fpi_sketch sketch;
+        const fpi_sketch *sketches[HITS];
+        fpi_sketch_draw(&scratch.marks, &sketch);
+        for (int i = 0; i < HITS; i++) {
+            sketches[i] = &sketch;
+            hits[i] = right;
+            hits[i].print_y = (int16_t)(right.print_y + 9 * i);
+        }
+        fpi_verifier_follow(&verifier, sketches, hits, HITS, &scratch, together[reverse]);
+        for (int i = 0; i < HITS; i++) {
+            float alone;
+            fpi_verifier_follow(&verifier, sketches, &hits[i], 1, &scratch, &alone);
+            ck_assert(alone == together[reverse][i]);
+        }
+        right = (fpi_hit){.query_x = right.print_x,
+                          .query_y = right.print_y,
+                          .print_x = right.query_x,
+                          .print_y = right.query_y,
+                          .rotation = (uint16_t)-right.rotation};
+    }
+    ck_assert_float_gt(together[0][0], together[0][HITS - 1] + 10);
+    ck_assert_float_eq_tol(together[1][0], together[0][0], together[0][0] / 5);
+}
+END_TEST
+
 Suite *test_suite(void) {
     return SUITE_OF("verifier", mates_outscore_strangers,
                     shift_order_and_the_scale_of_quality_change_nothing,
                     turning_the_query_costs_a_mate_little,
-                    every_check_prefers_the_true_pose_and_is_the_same_at_every_level);
+                    every_check_prefers_the_true_pose_and_is_the_same_at_every_level,
+                    a_hit_is_followed_alike_in_any_company_and_in_reverse);
 }

@@ -8,7 +8,8 @@
 
 enum { PRINTS = 5000, VOTERS = 12, MATE = 4321, NOISE = 900 };
 
-/* Every voter votes for the mate turned a quarter and shifted by (100, -60), and for noise. */
+/* Every voter votes twice for the mate turned a quarter and shifted by (100, -60), and for noise.
+ */
 static void vote(void *argument, const fpi_segment *segment, size_t first, size_t end,
                  fpi_ballot *ballot, uint32_t worker) {
     (void)argument, (void)worker;
@@ -26,6 +27,10 @@ static void vote(void *argument, const fpi_segment *segment, size_t first, size_
             marks[count] =
                 i ? fpi_vote_mark(bits >> 40 & 63, 2 + (bits >> 50 & 7)) : fpi_vote_mark(64, 20);
             count += print < segment->print_count;
+            if (i == 0 && count) {
+                places[count] = places[0];
+                marks[count++] = marks[0];
+            }
         }
         fpi_votes_cast(ballot, x, y, places, marks, count);
     }
@@ -56,7 +61,7 @@ static size_t collect(const char *simd, uint32_t threads, uint32_t split, uint32
 
 static fpi_hit all[PRINTS], other[PRINTS];
 
-START_TEST(agreeing_votes_add_up_and_give_the_pose) {
+START_TEST(agreeing_voters_add_up_and_give_the_pose) {
     ck_assert_uint_eq(collect(NULL, 1, PRINTS, 1, NULL, all), 1);
     fpi_hit hit = all[MATE];
     ck_assert_double_eq(hit.score, VOTERS * 20);
@@ -112,7 +117,7 @@ START_TEST(sorting_is_stable_and_selection_agrees_with_it) {
 END_TEST
 
 Suite *test_suite(void) {
-    return SUITE_OF("votes", agreeing_votes_add_up_and_give_the_pose,
+    return SUITE_OF("votes", agreeing_voters_add_up_and_give_the_pose,
                     levels_threads_and_segments_give_one_tally,
                     the_cut_keeps_ties_and_counts_only_the_eligible,
                     sorting_is_stable_and_selection_agrees_with_it);

@@ -11,6 +11,7 @@
 
 enum {
     TRIANGLES_PER_PRINT = FPI_MOST_TRIANGLES,
+    LATENT_TRIANGLES = 160,
     BATCH_PRINTS = 128,
     BATCHES_PER_REPORT = 64,
     FORMS_PER_WORKER = 4,
@@ -52,11 +53,18 @@ typedef struct builder {
     fpi_failure failure;
 } builder;
 
+/* A latent's dearer triangles would only bring it stray votes, as they would a latent query. */
+static uint32_t triangles_wanted(const fpi_print_view *print) {
+    return fpi_impression_is_latent(print->impression)
+               ? FPI_CLAMP(4 * print->minutia_count, LATENT_TRIANGLES, TRIANGLES_PER_PRINT)
+               : TRIANGLES_PER_PRINT;
+}
+
 size_t fpi_tuned_triplet_cost(const void *model, const fpi_print_view *print) {
     (void)model;
     size_t n = print->minutia_count;
     /* Beside the postings there are the cells and the forms being sorted. */
-    return FPI_MIN(n * n * n / 6, TRIANGLES_PER_PRINT) * (sizeof(posting) + 1) + 64;
+    return FPI_MIN(n * n * n / 6, triangles_wanted(print)) * (sizeof(posting) + 1) + 64;
 }
 
 /* Returns the triangle's form, or -1 if it has no place in the index. */
@@ -89,7 +97,7 @@ static size_t post_print(const builder *job, uint32_t number, fpi_triangles *tri
     fpi_marks_kernels_for(job->host->simd_level)
         ->prepare(&print, fpi_impression_is_latent(print.impression), &triangles->preparing,
                   &triangles->marks);
-    uint32_t chosen = kernels->choose(triangles, TRIANGLES_PER_PRINT);
+    uint32_t chosen = kernels->choose(triangles, triangles_wanted(&print));
     kernels->stand(triangles, triangles->pool, chosen);
     size_t count = 0;
     for (uint32_t first = 0; first < chosen; first += FPI_SHAPES_AT_ONCE) {

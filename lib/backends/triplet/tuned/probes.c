@@ -30,9 +30,9 @@ static const breadth FULL_BREADTHS[] = {
 
 /* A latent may be any patch of the query, so all of its triangles are looked up. */
 static const breadth REVERSE_BREADTHS[] = {
-    [FPI_EFFORT_FAST] = {400, 3.5F},
-    [FPI_EFFORT_BALANCED] = {FPI_MOST_TRIANGLES, 4.3F},
-    [FPI_EFFORT_THOROUGH] = {FPI_MOST_TRIANGLES, 6},
+    [FPI_EFFORT_FAST] = {FPI_MOST_TRIANGLES, 3.7F},
+    [FPI_EFFORT_BALANCED] = {FPI_MOST_TRIANGLES, 5},
+    [FPI_EFFORT_THOROUGH] = {FPI_MOST_TRIANGLES, 6.5F},
 };
 
 #define PERFECT_VOTE 8.3F /* in nats, for a middling triangle */
