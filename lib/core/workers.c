@@ -103,6 +103,17 @@ void fpi_workers_run(fpi_workers *workers, size_t count, fpi_task_fn task, void 
     workers->taken = false;
 }
 
+/* Linux may queue a new thread behind its busy creator for longer than a small search takes. */
+static void send_to_another_core(pthread_t thread) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        (void)pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 fpi_status fpi_workers_start(fpi_context *context, fpi_error *error) {
     uint32_t wanted = context->threads - 1;
     fpi_workers *workers =
@@ -126,7 +137,8 @@ fpi_status fpi_workers_start(fpi_context *context, fpi_error *error) {
         helper *next = &workers->helpers[workers->helper_count];
         *next = (helper){.workers = workers, .number = workers->helper_count + 1};
         code = pthread_create(&next->thread, NULL, help, next);
-        workers->helper_count += code == 0;
+        if (code == 0)
+            send_to_another_core(workers->helpers[workers->helper_count++].thread);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return code ? fpi_fail_system(error, code, "cannot start %u threads", wanted + 1) : FPI_OK;
