@@ -1,6 +1,7 @@
 #include "match/evidence.h"
 
 #include "match/features.h"
+#include "match/skin.h"
 
 enum { SUM_UNIT = 1024 }; /* whole numbers add up the same at any vector width */
 
@@ -23,9 +24,14 @@ static void lay_over(const fpi_growth *growth, fpi_side sides[2], pair_facts fac
     const fpi_marks *query = growth->query->marks, *print = growth->print;
     int16_t x[FPI_MOST_MARKS], y[FPI_MOST_MARKS];
     uint16_t angle[FPI_MOST_MARKS];
-    for (uint32_t i = 0; i < query->count; i++) {
-        fpi_growth_predict(growth, i, &x[i], &y[i]);
-        angle[i] = (uint16_t)(query->angle[i] + growth->rotation);
+    for (uint32_t first = 0; first < query->count; first += LANES32) {
+        places moved =
+            predicted(growth->of, first, vf32_splat(growth->cosine), vf32_splat(growth->sine));
+        for (uint32_t lane = 0, i = first; lane < LANES32; lane++, i++) {
+            x[i] = (int16_t)moved.x[lane];
+            y[i] = (int16_t)moved.y[lane];
+            angle[i] = (uint16_t)(query->angle[i] + growth->rotation);
+        }
     }
     for (size_t side = 0; side < 2; side++) {
         sides[side].marks = side ? print : query;

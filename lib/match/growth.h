@@ -62,8 +62,8 @@ typedef struct fpi_growth {
     float turn_x, turn_y; /* all that speaks for the rotation, as a vector */
     float turn_variance;
     fpi_predictions of;
-    float *factor;                      /* Cholesky, a row for each pair */
-    fpi_pair pairs[FPI_MOST_PAIRS + 1]; /* and the latest step's, before it is taken */
+    float *factor; /* Cholesky, a row for each pair */
+    fpi_pair pairs[FPI_MOST_PAIRS];
     _Alignas(64) uint16_t handicap[FPI_MOST_MARKS],
         costs[FPI_MOST_MARKS]; /* of the print's marks */
 } fpi_growth;
@@ -80,16 +80,6 @@ _Static_assert(FPI_MOST_MARKS <= FPI_MOST_GROWTHS * FPI_TRIAL_MARKS &&
                    FPI_MOST_GROWTHS * (FPI_TRIAL_PAIRS + 1) * FPI_TRIAL_MARKS <=
                        FPI_MOST_PAIRS * FPI_MOST_MARKS,
                "a grove has room for all of its trials, or for one full growth");
-
-/* Where query mark `i` should lie among the print's marks. */
-static inline void fpi_growth_predict(const fpi_growth *growth, uint32_t i, int16_t *x,
-                                      int16_t *y) {
-    const fpi_predictions *of = &growth->of;
-    float right = of->base_x[i] + of->lever_x[i] * growth->cosine + of->lever_y[i] * growth->sine;
-    float down = of->base_y[i] + of->lever_y[i] * growth->cosine - of->lever_x[i] * growth->sine;
-    *x = (int16_t)(FPI_CLAMP(right, -FPI_MARK_REACH, FPI_MARK_REACH) * FPI_MARK_UNIT);
-    *y = (int16_t)(FPI_CLAMP(down, -FPI_MARK_REACH, FPI_MARK_REACH) * FPI_MARK_UNIT);
-}
 
 /* A growth stops on falling `patience` below its best. */
 typedef struct fpi_growth_kernels {

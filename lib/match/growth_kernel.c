@@ -49,29 +49,96 @@ static void plant(fpi_pose pose, fpi_growth *growth) {
     growth->turn_variance = 1 / pose.turn_precision;
 }
 
-/* Where a query mark should lie in the print, with the errors' inverse deviations in Q15. */
-typedef struct target {
-    int16_t x, y;
-    uint16_t angle;
-    int16_t along_x, along_y, across_x, across_y;
-} target;
+/* One step of every growth that goes on, each in a lane. */
+enum { STEP_LANES = 16 };
+_Static_assert(FPI_MOST_GROWTHS <= (int)STEP_LANES, "each growth has a lane");
+typedef float floats[STEP_LANES];
+typedef int32_t integers[STEP_LANES];
 
-typedef struct nearest {
-    uint16_t cost, distance;
-} nearest;
+typedef struct steps {
+    size_t count;
+    fpi_growth *growths[FPI_MOST_GROWTHS];
+    /* The mark whose turn it is, and what is known so far. */
+    _Alignas(64) integers mark;
+    integers angle, rotation;
+    floats base_x, base_y, lever_x, lever_y, variance, ridge_cosine, ridge_sine, found, missed;
+    floats cosine, sine, turn_x, turn_y, turn_variance;
+    /* Where it should lie, with the errors' inverse deviations in Q15: each in both halves. */
+    integers aim_x, aim_y, aim_angle, along_x, along_y, across_x, across_y;
+    floats spread;
+    /* The print's best mark there, and how near its nearest is. */
+    integers cost, distance, mate_x, mate_y, mate_angle;
+    floats evidence, lead;
+    floats scale, surprise_x, surprise_y;
+} steps;
 
-VECTOR_INLINE nearest cost_marks(target aim, fpi_growth *growth, int16_t angle_scale,
-                                 int16_t flip_cost) {
+VECTOR_INLINE void choose_mark(steps *step, size_t lane) {
+    const fpi_growth *growth = step->growths[lane];
+    const fpi_sprout *query = growth->query;
+    uint32_t k = take_next(growth->of.queue, growth->mark_count);
+    step->mark[lane] = (int32_t)k;
+    step->angle[lane] = query->marks->angle[k];
+    step->ridge_cosine[lane] = query->cosine[k];
+    step->ridge_sine[lane] = query->sine[k];
+    step->found[lane] = query->found[k];
+    step->missed[lane] = query->missed[k];
+    step->base_x[lane] = growth->of.base_x[k];
+    step->base_y[lane] = growth->of.base_y[k];
+    step->lever_x[lane] = growth->of.lever_x[k];
+    step->lever_y[lane] = growth->of.lever_y[k];
+    step->variance[lane] = growth->of.variance[k];
+    step->rotation[lane] = growth->rotation;
+    step->cosine[lane] = growth->cosine;
+    step->sine[lane] = growth->sine;
+    step->turn_variance[lane] = growth->turn_variance;
+}
+
+VECTOR_INLINE void store_in_both_halves(int32_t *to, vi32 low) {
+    vu32_store(to, ((vu32)low & UINT16_MAX) | (vu32)low << 16);
+}
+
+VECTOR_INLINE void take_aim(steps *step, size_t i, fpi_noise noise) {
+    vf32 lever_x = vf32_load(step->lever_x + i), lever_y = vf32_load(step->lever_y + i);
+    vf32 spread = vf32_load(step->variance + i) + (lever_x * lever_x + lever_y * lever_y) *
+                                                      vf32_load(step->turn_variance + i) * 0.5F;
+    vf32_store(step->spread + i, spread);
+    /* Scaled so that half the squared error comes out in FPI_NAT, and so that the lanes hold it. */
+    vf32 along = 46341 / vf32_sqrt(vf32_max(spread + noise.along, vf32_splat(4.1F)));
+    vf32 across = 46341 / vf32_sqrt(vf32_max(spread + noise.across, vf32_splat(4.1F)));
+    vf32 cosine = vf32_load(step->cosine + i), sine = vf32_load(step->sine + i);
+    vf32 own_x = vf32_load(step->ridge_cosine + i), own_y = vf32_load(step->ridge_sine + i);
+    vf32 ridge_x = own_x * cosine - own_y * sine, ridge_y = -own_y * cosine - own_x * sine;
+    store_in_both_halves(step->along_x + i, __builtin_convertvector(ridge_x * along, vi32));
+    store_in_both_halves(step->along_y + i, __builtin_convertvector(ridge_y * along, vi32));
+    store_in_both_halves(step->across_x + i, __builtin_convertvector(-ridge_y * across, vi32));
+    store_in_both_halves(step->across_y + i, __builtin_convertvector(ridge_x * across, vi32));
+    fpi_predictions of = {.base_x = step->base_x,
+                          .base_y = step->base_y,
+                          .lever_x = step->lever_x,
+                          .lever_y = step->lever_y};
+    places aim = predicted(of, i, cosine, sine);
+    store_in_both_halves(step->aim_x + i, aim.x);
+    store_in_both_halves(step->aim_y + i, aim.y);
+    store_in_both_halves(step->aim_angle + i,
+                         vi32_load(step->angle + i) + vi32_load(step->rotation + i));
+}
+
+VECTOR_INLINE void cost_marks(steps *step, size_t lane, int16_t angle_scale, int16_t flip_cost) {
+    fpi_growth *growth = step->growths[lane];
     const fpi_marks *print = growth->print;
+    vi16 x = (vi16)vi32_splat(step->aim_x[lane]), y = (vi16)vi32_splat(step->aim_y[lane]);
+    vu16 angle = (vu16)vi32_splat(step->aim_angle[lane]);
+    vi16 along_x = (vi16)vi32_splat(step->along_x[lane]);
+    vi16 along_y = (vi16)vi32_splat(step->along_y[lane]);
+    vi16 across_x = (vi16)vi32_splat(step->across_x[lane]);
+    vi16 across_y = (vi16)vi32_splat(step->across_y[lane]);
     vu16 least = vu16_splat(UINT16_MAX), closest = least;
-    for (uint32_t i = 0, count = print->count; i < count; i += LANES16) {
-        vi16 dx = vi16_clamp(vi16_load(print->x + i) - aim.x, 1023) * 32;
-        vi16 dy = vi16_clamp(vi16_load(print->y + i) - aim.y, 1023) * 32;
-        vi16 along =
-            vi16_mul_q15(dx, vi16_splat(aim.along_x)) + vi16_mul_q15(dy, vi16_splat(aim.along_y));
-        vi16 across =
-            vi16_mul_q15(dx, vi16_splat(aim.across_x)) + vi16_mul_q15(dy, vi16_splat(aim.across_y));
-        vu16 turn = vu16_load(print->angle + i) - aim.angle;
+    for (size_t i = 0, count = print->count; i < count; i += LANES16) {
+        vi16 dx = vi16_clamp(vi16_load(print->x + i) - x, 1023) * 32;
+        vi16 dy = vi16_clamp(vi16_load(print->y + i) - y, 1023) * 32;
+        vi16 along = vi16_mul_q15(dx, along_x) + vi16_mul_q15(dy, along_y);
+        vi16 across = vi16_mul_q15(dx, across_x) + vi16_mul_q15(dy, across_y);
+        vu16 turn = vu16_load(print->angle + i) - angle;
         vu16 bend = (vu16)vi16_mul_q15((vi16)(vi16_magnitude((vi16)(turn * 2)) >> 1),
                                        vi16_splat(angle_scale));
         vu16 flipped = (vu16)((vi16)(turn + FPI_QUARTER_TURN) >> 15 & flip_cost);
@@ -84,114 +151,98 @@ VECTOR_INLINE nearest cost_marks(target aim, fpi_growth *growth, int16_t angle_s
         vu16 distance = vu16_max(vi16_magnitude(dx), vi16_magnitude(dy));
         closest = vu16_min(closest, distance | (handicap & TAKEN) * 2);
     }
-    return (nearest){vu16_least(least), vu16_least(closest) / (32 * FPI_MARK_UNIT)};
-}
-
-VECTOR_INLINE uint16_t place_of_cost(const fpi_growth *growth, uint16_t cost) {
-    vu16 first = vu16_splat(UINT16_MAX), places = (vu16)vi16_lane_numbers();
-    for (uint32_t i = 0; i < growth->print->count; i += LANES16, places += LANES16)
-        first = vu16_min(first, places | (vu16)(vu16_load(growth->costs + i) != cost));
-    return vu16_least(first);
-}
-
-/* The natural logarithm to within 0.03, from a float's bits. */
-static inline float quick_log(float a) {
-    int32_t bits;
-    memcpy(&bits, &a, sizeof bits);
-    return ((float)bits * 0x1p-23F - 126.94F) * 0.6931472F;
+    step->cost[lane] = vu16_least(least);
+    step->distance[lane] = vu16_least(closest);
 }
 
 /* log(e^a + e^b), to within 0.09. */
-static inline float log_sum(float a, float b) {
-    float overlap = FPI_MAX(2.4F - fabsf(a - b), 0);
-    return FPI_MAX(a, b) + overlap * overlap * 0.12F;
+VECTOR_INLINE vf32 log_sum(vf32 a, vf32 b) {
+    vf32 overlap = vf32_max(2.4F - vf32_max(a - b, b - a), vf32_splat(0));
+    return vf32_max(a, b) + overlap * overlap * 0.12F;
 }
 
-VECTOR_INLINE target aim_at(uint32_t k, float spread, fpi_noise noise, const fpi_growth *growth) {
-    const fpi_sprout *query = growth->query;
-    /* Scaled so that half the squared error comes out in FPI_NAT, and so that the lanes hold it. */
-    float along = 46341 / sqrtf(FPI_MAX(spread + noise.along, 4.1F));
-    float across = 46341 / sqrtf(FPI_MAX(spread + noise.across, 4.1F));
-    float ridge_x = query->cosine[k] * growth->cosine - query->sine[k] * growth->sine;
-    float ridge_y = -query->sine[k] * growth->cosine - query->cosine[k] * growth->sine;
-    target aim = {
-        .angle = (uint16_t)(query->marks->angle[k] + growth->rotation),
-        .along_x = (int16_t)(ridge_x * along),
-        .along_y = (int16_t)(ridge_y * along),
-        .across_x = (int16_t)(-ridge_y * across),
-        .across_y = (int16_t)(ridge_x * across),
-    };
-    fpi_growth_predict(growth, k, &aim.x, &aim.y);
-    return aim;
+VECTOR_INLINE void judge(steps *step, size_t i, fpi_noise noise) {
+    /* A miss beyond the print's edge says less. */
+    vi32 inside = vi32_load(step->distance + i) < OUTSIDE_PIXELS * 32 * FPI_MARK_UNIT;
+    vf32 missed =
+        vf32_load(step->missed + i) * vf32_choose(inside, vf32_splat(0.8F), vf32_splat(0.4F));
+    vf32 paired = vf32_load(step->found + i) + PERFECT_PAIR -
+                  vf32_rough_log(vf32_load(step->spread + i) + (noise.along + noise.across) / 2) -
+                  __builtin_convertvector(vi32_load(step->cost + i), vf32) * (1.0F / FPI_NAT);
+    vf32_store(step->evidence + i, log_sum(paired, missed));
+    vf32_store(step->lead + i, paired - missed);
 }
 
-/* One step of one growth. */
-typedef struct visit {
-    fpi_growth *growth;
-    uint32_t mark;
-    float spread;
-    target aim;
-    nearest found;
-    lesson told;
-} visit;
-
-VECTOR_INLINE void choose_mark(fpi_noise noise, visit *step) {
-    fpi_growth *growth = step->growth;
-    uint32_t k = step->mark = take_next(growth->of.queue, growth->mark_count);
-    float lever_x = growth->of.lever_x[k], lever_y = growth->of.lever_y[k];
-    step->spread = growth->of.variance[k] +
-                   (lever_x * lever_x + lever_y * lever_y) * growth->turn_variance / 2;
-    step->aim = aim_at(k, step->spread, noise, growth);
-}
-
-/* Adds the step's evidence, and tells whether it found a pair. */
-VECTOR_INLINE bool judge(fpi_noise noise, const visit *step) {
-    static const float miss_shares[] = {0.8F, 0.4F}; /* a miss beyond the print's edge says less */
-    fpi_growth *growth = step->growth;
-    const fpi_sprout *query = growth->query;
-    float missed = query->missed[step->mark] * miss_shares[step->found.distance >= OUTSIDE_PIXELS];
-    float paired = query->found[step->mark] + PERFECT_PAIR -
-                   quick_log(step->spread + (noise.along + noise.across) / 2) -
-                   (float)step->found.cost / FPI_NAT;
-    float evidence = log_sum(paired, missed);
-    growth->score += evidence;
+/* Tells whether the step found a pair. */
+VECTOR_INLINE bool add_evidence(const steps *step, size_t lane) {
+    fpi_growth *growth = step->growths[lane];
+    growth->score += step->evidence[lane];
     growth->best = FPI_MAX(growth->best, growth->score);
     growth->visited++;
-    growth->pairs[growth->pair_count] = (fpi_pair){(uint16_t)step->mark, 0, evidence, step->spread};
-    return (paired - missed >= LEAST_LEAD) & (growth->pair_count < FPI_MOST_PAIRS);
+    return (step->lead[lane] >= LEAST_LEAD) & (growth->pair_count < FPI_MOST_PAIRS);
+}
+
+VECTOR_INLINE void take_pair(steps *step, size_t lane) {
+    fpi_growth *growth = step->growths[lane];
+    const fpi_marks *print = growth->print;
+    uint16_t cost = (uint16_t)step->cost[lane];
+    vu16 first = vu16_splat(UINT16_MAX), numbers = (vu16)vi16_lane_numbers();
+    for (size_t i = 0; i < print->count; i += LANES16, numbers += LANES16)
+        first = vu16_min(first, numbers | (vu16)(vu16_load(growth->costs + i) != cost));
+    uint16_t mate = vu16_least(first);
+    growth->handicap[mate] = TAKEN;
+    growth->pairs[growth->pair_count] =
+        (fpi_pair){(uint16_t)step->mark[lane], mate, step->evidence[lane], step->spread[lane]};
+    step->mate_x[lane] = print->x[mate];
+    step->mate_y[lane] = print->y[mate];
+    step->mate_angle[lane] = print->angle[mate];
+    step->turn_x[lane] = growth->turn_x;
+    step->turn_y[lane] = growth->turn_y;
+}
+
+VECTOR_INLINE vf32 from_low_halves(vi16 halves, float unit) {
+    return __builtin_convertvector((vi32)((vu32)halves << 16) >> 16, vf32) * unit;
 }
 
 /* Both where the mate lies and where it points bear on the rotation. */
-VECTOR_INLINE void take_pair(fpi_noise noise, visit *step) {
-    fpi_growth *growth = step->growth;
-    const fpi_marks *print = growth->print;
-    uint32_t k = step->mark;
-    uint16_t mate = growth->pairs[growth->pair_count].print =
-        place_of_cost(growth, step->found.cost);
-    growth->handicap[mate] = TAKEN;
-    float scale = 1 / sqrtf(growth->of.variance[k] + (noise.along + noise.across) / 2);
-    lesson told = step->told = (lesson){
-        scale,
-        ((float)print->x[mate] / FPI_MARK_UNIT - growth->of.base_x[k]) * scale,
-        ((float)print->y[mate] / FPI_MARK_UNIT - growth->of.base_y[k]) * scale,
-        growth->of.lever_x[k] * scale,
-        growth->of.lever_y[k] * scale,
-    };
-    float precision = 1 / (noise.angle * noise.angle);
-    uint16_t turn =
-        (uint16_t)(growth->rotation + (int16_t)((print->angle[mate] - step->aim.angle) * 2) / 2);
-    growth->turn_x += told.lever_x * told.surprise_x + told.lever_y * told.surprise_y +
-                      fpi_cosine(turn) * precision;
-    growth->turn_y += told.lever_y * told.surprise_x - told.lever_x * told.surprise_y +
-                      fpi_sine(turn) * precision;
+VECTOR_INLINE void turn_to_pairs(steps *step, size_t i, fpi_noise noise) {
+    vf32 scale = 1 / vf32_sqrt(vf32_load(step->variance + i) + (noise.along + noise.across) / 2);
+    vf32 surprise_x = (from_low_halves(vi16_load(step->mate_x + i), 1.0F / FPI_MARK_UNIT) -
+                       vf32_load(step->base_x + i)) *
+                      scale;
+    vf32 surprise_y = (from_low_halves(vi16_load(step->mate_y + i), 1.0F / FPI_MARK_UNIT) -
+                       vf32_load(step->base_y + i)) *
+                      scale;
+    vf32 lever_x = vf32_load(step->lever_x + i) * scale;
+    vf32 lever_y = vf32_load(step->lever_y + i) * scale;
+    vu16 gap = vu16_load(step->mate_angle + i) - vu16_load(step->aim_angle + i);
+    vu16 turn = vu16_load(step->rotation + i) + (vu16)((vi16)(gap * 2) >> 1);
+    float precision = 0x1p-14F / (noise.angle * noise.angle);
+    vf32 turn_x = vf32_load(step->turn_x + i) + lever_x * surprise_x + lever_y * surprise_y +
+                  from_low_halves(vi16_cosine(turn), precision);
+    vf32 turn_y = vf32_load(step->turn_y + i) + lever_y * surprise_x - lever_x * surprise_y +
+                  from_low_halves(vi16_sine(turn), precision);
+    vf32_store(step->scale + i, scale);
+    vf32_store(step->surprise_x + i, surprise_x);
+    vf32_store(step->surprise_y + i, surprise_y);
+    vf32_store(step->turn_x + i, turn_x);
+    vf32_store(step->turn_y + i, turn_y);
+    vf32_store(step->turn_variance + i, 1 / vf32_sqrt(turn_x * turn_x + turn_y * turn_y + 1e-6F));
+    vi32_store(step->rotation + i, vf32_direction(turn_x, -turn_y) & UINT16_MAX);
 }
 
-VECTOR_INLINE void settle_rotation(fpi_growth *growth) {
-    float turn_x = growth->turn_x, turn_y = growth->turn_y;
-    growth->turn_variance = 1 / sqrtf(turn_x * turn_x + turn_y * turn_y + 1e-6F);
-    growth->cosine = turn_x * growth->turn_variance;
-    growth->sine = turn_y * growth->turn_variance;
-    growth->rotation = fpi_direction(turn_x, -turn_y);
+VECTOR_INLINE void learn_from_pair(const steps *step, size_t lane) {
+    fpi_growth *growth = step->growths[lane];
+    growth->turn_x = step->turn_x[lane];
+    growth->turn_y = step->turn_y[lane];
+    growth->turn_variance = step->turn_variance[lane];
+    growth->cosine = growth->turn_x * growth->turn_variance;
+    growth->sine = growth->turn_y * growth->turn_variance;
+    growth->rotation = (uint16_t)step->rotation[lane];
+    float scale = step->scale[lane];
+    learn((lesson){scale, step->surprise_x[lane], step->surprise_y[lane],
+                   step->lever_x[lane] * scale, step->lever_y[lane] * scale},
+          growth);
 }
 
 /* A growth ends at any of these. */
@@ -200,47 +251,54 @@ typedef struct limits {
     float patience;
 } limits;
 
-static size_t keep_growing(visit *steps, size_t count, limits most) {
+static size_t keep_growing(steps *step, limits most) {
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const fpi_growth *growth = steps[kept].growth = steps[i].growth;
+    for (size_t lane = 0; lane < step->count; lane++) {
+        const fpi_growth *growth = step->growths[kept] = step->growths[lane];
         kept += (growth->visited < growth->mark_count) & (growth->pair_count < most.pairs) &
                 (growth->score > growth->best - most.patience);
     }
-    return kept;
+    return step->count = kept;
 }
 
-/* Each loop has no branch that depends on a result, so its turns overlap. */
-static void grow(const fpi_pose *poses, size_t count, limits most, fpi_grove *grove) {
+/* No loop has a branch that depends on a result, so the turns of each overlap. */
+VECTOR_INLINE void take_step(steps *step) {
     const fpi_noise noise = allowed_noise();
     const int16_t angle_scale = (int16_t)(32768 * FPI_NAT * RADIANS_PER_UNIT / noise.angle);
-    const int16_t flip_cost = (int16_t)(-quick_log(noise.flip) * FPI_NAT);
-    visit steps[FPI_MOST_GROWTHS];
+    const int16_t flip_cost = (int16_t)(-vf32_rough_log(vf32_splat(noise.flip))[0] * FPI_NAT);
+    const size_t count = step->count;
+    size_t paired[FPI_MOST_GROWTHS], pairs = 0;
+    for (size_t lane = 0; lane < count; lane++)
+        choose_mark(step, lane);
+    for (size_t i = 0; i < count; i += LANES32)
+        take_aim(step, i, noise);
+    for (size_t lane = 0; lane < count; lane++)
+        cost_marks(step, lane, angle_scale, flip_cost);
+    for (size_t i = 0; i < count; i += LANES32)
+        judge(step, i, noise);
+    for (size_t lane = 0; lane < count; lane++) {
+        paired[pairs] = lane;
+        pairs += add_evidence(step, lane);
+    }
+    for (size_t pair = 0; pair < pairs; pair++)
+        take_pair(step, paired[pair]);
+    for (size_t i = 0; pairs && i < count; i += LANES32)
+        turn_to_pairs(step, i, noise);
+    for (size_t pair = 0; pair < pairs; pair++)
+        learn_from_pair(step, paired[pair]);
+}
+
+static void grow(const fpi_pose *poses, size_t count, limits most, fpi_grove *grove) {
+    steps step = {.count = count};
     for (size_t i = 0, taken = 0; i < count; i++) {
-        fpi_growth *growth = steps[i].growth = &grove->growths[i];
+        fpi_growth *growth = step.growths[i] = &grove->growths[i];
         growth->mark_count = FPI_MIN(poses[i].query->marks->count, most.marks);
         give_room(grove, taken, growth);
         taken += row_length(growth);
         plant(poses[i], growth);
     }
-    while ((count = keep_growing(steps, count, most))) {
-        for (size_t i = 0; i < count; i++)
-            choose_mark(noise, &steps[i]);
-        for (size_t i = 0; i < count; i++)
-            steps[i].found = cost_marks(steps[i].aim, steps[i].growth, angle_scale, flip_cost);
-        visit *paired[FPI_MOST_GROWTHS];
-        size_t pairs = 0;
-        for (size_t i = 0; i < count; i++) {
-            paired[pairs] = &steps[i];
-            pairs += judge(noise, &steps[i]);
-        }
-        for (size_t i = 0; i < pairs; i++)
-            take_pair(noise, paired[i]);
-        for (size_t i = 0; i < pairs; i++)
-            settle_rotation(paired[i]->growth);
-        for (size_t i = 0; i < pairs; i++)
-            learn(paired[i]->told, paired[i]->growth);
-    }
+    while (keep_growing(&step, most))
+        take_step(&step);
 }
 
 static void try_poses(const fpi_pose *poses, uint32_t count, float patience, fpi_grove *grove) {

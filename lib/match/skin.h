@@ -1,7 +1,8 @@
-/* For the growth kernel: the Gaussian process that predicts where the query's marks lie. */
+/* For kernels: the Gaussian process that predicts where the query's marks lie. */
 #ifndef FPI_MATCH_SKIN_H
 #define FPI_MATCH_SKIN_H
 
+#include "core/buffer.h"
 #include "match/growth.h"
 #include "match/model.h"
 #include "simd/across.h"
@@ -69,6 +70,22 @@ static inline void predict_from(fpi_pose pose, const fpi_growth *growth) {
         vi32_store(of.queue + i, (vi32_lane_numbers() + (int32_t)i >= (int32_t)marks) & VISITED);
         enqueue(query, of, i, 2 * from_pose + POSE_VARIANCE);
     }
+}
+
+typedef struct places {
+    vi32 x, y;
+} places;
+
+VECTOR_INLINE vi32 in_mark_units(vf32 pixels) {
+    pixels = vf32_max(vf32_min(pixels, vf32_splat(FPI_MARK_REACH)), vf32_splat(-FPI_MARK_REACH));
+    return __builtin_convertvector(pixels * FPI_MARK_UNIT, vi32);
+}
+
+/* Where the marks from `i` on should lie among the print's. */
+VECTOR_INLINE places predicted(fpi_predictions of, size_t i, vf32 cosine, vf32 sine) {
+    vf32 lever_x = vf32_load(of.lever_x + i), lever_y = vf32_load(of.lever_y + i);
+    return (places){in_mark_units(vf32_load(of.base_x + i) + lever_x * cosine + lever_y * sine),
+                    in_mark_units(vf32_load(of.base_y + i) + lever_y * cosine - lever_x * sine)};
 }
 
 VECTOR_INLINE uint32_t take_next(int32_t *queue, uint32_t count) {

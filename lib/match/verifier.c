@@ -1,12 +1,16 @@
 #include "match/verifier.h"
 
+#include "core/buffer.h"
 #include "match/model.h"
+#include "print/geometry.h"
 
 enum { QUERY_STARS = 40, QUERY_RAYS = 5 };
 
-/* A partial query may lie over the print's most doubtful part, and has few seeds that are right. */
-static const fpi_seeding FULL_SEEDING = {96, 8},
-                         PARTIAL_SEEDING = {FPI_MOST_STARS, FPI_MOST_GROWTHS};
+/* A partial query may lie over the print's most doubtful part. */
+enum { PRINT_STARS = 96, PRINT_STARS_FOR_PARTIAL = FPI_MOST_STARS };
+
+/* The fewer marks a query has, the fewer of its seeds are right. */
+enum { SEEDS = 8, SEEDS_FOR_FEW_MARKS = FPI_MOST_GROWTHS };
 
 /* A print's own tilt is not known exactly, and one pair of minutiae tells it less exactly still. */
 enum { ROTATION_MARGIN = FPI_DEGREES(10), SEED_MARGIN = FPI_DEGREES(20) };
@@ -27,7 +31,7 @@ void fpi_verifier_prepare(fpi_verifier *verifier, const fpi_probe *probe, uint32
                           fpi_verifier_scratch *scratch) {
     verifier->simd_level = simd_level;
     verifier->rotation = FPI_DEGREES((int)probe->rotation);
-    verifier->seeding = fpi_is_partial(probe) ? PARTIAL_SEEDING : FULL_SEEDING;
+    verifier->print_stars = fpi_is_partial(probe) ? PRINT_STARS_FOR_PARTIAL : PRINT_STARS;
     fpi_marks_kernels_for(simd_level)
         ->prepare(probe->print, probe->latent, &scratch->preparing, &verifier->marks);
     fpi_growth_kernels_for(simd_level)->sprout(&verifier->marks, &verifier->sprout);
@@ -118,9 +122,10 @@ static bool find_pose(const fpi_verifier *verifier, const fpi_marks *print, cons
                       fpi_verifier_scratch *scratch, fpi_pose *best) {
     fpi_seed seeds[FPI_MOST_GROWTHS];
     fpi_pose poses[FPI_MOST_GROWTHS];
-    uint32_t count = fpi_seeds_kernels_for(verifier->simd_level)
-                         ->find(&verifier->stars, stars, verifier->rotation + SEED_MARGIN,
-                                verifier->seeding.seeds, seeds);
+    uint32_t most = verifier->marks.count > FPI_PARTIAL_MINUTIAE ? SEEDS : SEEDS_FOR_FEW_MARKS;
+    uint32_t count =
+        fpi_seeds_kernels_for(verifier->simd_level)
+            ->find(&verifier->stars, stars, verifier->rotation + SEED_MARGIN, most, seeds);
     for (uint32_t i = 0; i < count; i++)
         poses[i] = pose_of_seed(&verifier->sprout, print, seeds[i]);
     fpi_growth_kernels_for(verifier->simd_level)
@@ -153,12 +158,12 @@ float fpi_verifier_compare(const fpi_verifier *verifier, const fpi_print_view *p
     uint32_t level = verifier->simd_level;
     fpi_marks_kernels_for(level)->prepare(print, fpi_impression_is_latent(print->impression),
                                           &scratch->preparing, &scratch->marks);
-    fpi_seeds_kernels_for(level)->describe(&scratch->marks, verifier->seeding.print_stars,
-                                           FPI_MOST_RAYS, &scratch->stars);
+    fpi_seeds_kernels_for(level)->describe(&scratch->marks, verifier->print_stars, FPI_MOST_RAYS,
+                                           &scratch->stars);
     return fpi_verifier_compare_marks(verifier, &scratch->marks, &scratch->stars, scratch);
 }
 
 void fpi_verifier_describe_as_print(const fpi_verifier *verifier, fpi_stars *stars) {
     fpi_seeds_kernels_for(verifier->simd_level)
-        ->describe(&verifier->marks, PARTIAL_SEEDING.print_stars, FPI_MOST_RAYS, stars);
+        ->describe(&verifier->marks, PRINT_STARS_FOR_PARTIAL, FPI_MOST_RAYS, stars);
 }

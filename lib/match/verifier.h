@@ -6,16 +6,12 @@
 #include "match/seeds.h"
 #include "match/sketch.h"
 
-typedef struct fpi_seeding {
-    uint32_t print_stars, seeds;
-} fpi_seeding;
-
 /* A prepared query. Threads share it, and it must not move. */
 typedef struct fpi_verifier {
     uint32_t simd_level;
     int rotation; /* the limit, in angle units */
     bool seeks_latents;
-    fpi_seeding seeding;
+    uint32_t print_stars;
     fpi_marks marks;
     fpi_sprout sprout;
     fpi_stars stars;
