@@ -167,7 +167,8 @@ typedef struct fpi_hit {
 /** Bits of fpi_backend::flags. */
 enum fpi_backend_flag {
     FPI_BACKEND_FINAL_SCORES = 1, /**< Scores are ranked as they are: no hints, no verifier. */
-    FPI_BACKEND_LEARNS = 2        /**< Training reads the sample. */
+    FPI_BACKEND_LEARNS = 2,       /**< Training reads the sample. */
+    FPI_BACKEND_ROUGH = 4 /**< Mates often rank low in its shortlist, so more of it is checked. */
 };
 
 /** One profile of one indexing method. */

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/sort.h"
+#include "index/centroids.h"
 #include "search/cascade.h"
 
 enum { COMPARISONS_PER_STEP = 2 };
@@ -18,7 +19,7 @@ struct fpi_finder {
     uint64_t probe_number;
     fpi_cascade *cascade;
     fpi_selection narrowed;
-    fpi_buffer candidates, ranked, order;
+    fpi_buffer candidates, order;
 };
 
 fpi_status fpi_finder_create(fpi_context *context, uint32_t workers, fpi_finder **finder,
@@ -47,7 +48,6 @@ void fpi_finder_release(fpi_finder *finder) {
     fpi_cascade_release(host, finder->cascade);
     fpi_buffer_release(host, &finder->narrowed.memory);
     fpi_buffer_release(host, &finder->candidates);
-    fpi_buffer_release(host, &finder->ranked);
     fpi_buffer_release(host, &finder->order);
     fpi_free(finder->hosting.context, finder->space);
     fpi_free(finder->hosting.context, finder);
@@ -123,63 +123,9 @@ fpi_status fpi_finder_verify(fpi_finder *finder, const fpi_snapshot *snapshot,
                          error);
 }
 
-static bool has_score(const fpi_candidate *candidate) {
-    return candidate->score > -INFINITY;
-}
-
-/* Rewrites the findings in the order of `order`, whose values are their places. */
-static fpi_status rearrange(fpi_finder *finder, fpi_findings *findings, const fpi_keyed *order,
-                            size_t count, fpi_error *error) {
-    FPI_TRY(fpi_buffer_reserve(&finder->hosting.host, &finder->ranked,
-                               count * sizeof(fpi_candidate), error));
-    fpi_candidate *ranked = finder->ranked.data;
-    for (size_t i = 0; i < count; i++)
-        ranked[i] = findings->candidates[order[i].value];
-    memcpy(findings->candidates, ranked, count * sizeof *ranked);
-    findings->count = count;
-    return FPI_OK;
-}
-
-static fpi_keyed *room_to_sort(fpi_finder *finder, size_t count, fpi_error *error) {
-    fpi_status status = fpi_buffer_reserve(&finder->hosting.host, &finder->order,
-                                           2 * count * sizeof(fpi_keyed), error);
-    return status == FPI_OK ? finder->order.data : NULL;
-}
-
 fpi_status fpi_finder_rank(fpi_finder *finder, const fpi_snapshot *snapshot, fpi_findings *findings,
                            fpi_error *error) {
-    fpi_keyed *order = room_to_sort(finder, findings->count, error);
-    if (!order)
-        return FPI_ERROR_MEMORY;
-    size_t count = 0;
-    for (size_t i = 0; i < findings->count; i++)
-        if (has_score(&findings->candidates[i]))
-            order[count++] =
-                (fpi_keyed){fpi_snapshot_id(snapshot, findings->candidates[i].slot), i};
-    fpi_sort(order, order + count, count);
-    for (size_t i = 0; i < count; i++)
-        order[i].key = fpi_best_first(findings->candidates[order[i].value].score);
-    fpi_sort(order, order + count, count);
-    return rearrange(finder, findings, order, count, error);
-}
-
-/* A print that both stances put forward keeps its better score. */
-static fpi_status fold_repeats(fpi_finder *finder, fpi_findings *findings, fpi_error *error) {
-    fpi_keyed *order = room_to_sort(finder, findings->count, error);
-    if (!order)
-        return FPI_ERROR_MEMORY;
-    const fpi_candidate *candidates = findings->candidates;
-    for (size_t i = 0; i < findings->count; i++)
-        order[i] = (fpi_keyed){candidates[i].slot, i};
-    fpi_sort(order, order + findings->count, findings->count);
-    size_t count = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        if (!count || order[i].key != order[count - 1].key)
-            order[count++] = order[i];
-        else if (candidates[order[i].value].score > candidates[order[count - 1].value].score)
-            order[count - 1] = order[i];
-    }
-    return rearrange(finder, findings, order, count, error);
+    return fpi_findings_rank(&finder->hosting.host, &finder->order, snapshot, findings, error);
 }
 
 /* One search of part of the gallery, for one stance of the probe. */
@@ -224,6 +170,7 @@ static fpi_search_plan plan_for(const pass *job) {
                        .rotation = job->lookup.rotation,
                        .print = &job->lookup.probe->view};
     return fpi_plan_search(&probe, job->lookup.effort, job->request.wanted,
+                           fpi_centroids_table(fpi_snapshot_centroids(session->snapshot))->flags,
                            job->finder->narrowed.count,
                            session->selection.count / fpi_session_strangers(session));
 }
@@ -350,7 +297,7 @@ fpi_status fpi_finder_search(fpi_finder *finder, const fpi_session *session, fpi
     findings->candidates = finder->candidates.data;
     findings->count = finder->candidates.size / sizeof(fpi_candidate);
     if (unmirrored < finder->candidates.size)
-        FPI_TRY(fold_repeats(finder, findings, error));
+        FPI_TRY(fpi_findings_fold(&finder->hosting.host, &finder->order, findings, error));
     FPI_TRY(score_and_rank(&job, findings, error));
     job.statistics[FPI_STATISTIC_NANOSECONDS] = fpi_nanoseconds() - start;
     return FPI_OK;

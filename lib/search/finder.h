@@ -3,6 +3,7 @@
 #define FPI_SEARCH_FINDER_H
 
 #include "match/comparer.h"
+#include "search/findings.h"
 #include "search/session.h"
 
 fpi_status fpi_finder_create(fpi_context *context, uint32_t workers, fpi_finder **finder,
@@ -16,25 +17,6 @@ const fpi_host *fpi_finder_host(const fpi_finder *finder);
 /* Borrows print `number`, which must exist. FPI_ERROR_UNSEARCHABLE gives just the reason. */
 fpi_status fpi_finder_aim(fpi_finder *finder, const fpi_prints *prints, size_t number,
                           const fpi_options *options, fpi_error *error);
-
-typedef struct fpi_candidate {
-    double score;   /* what it is ranked by */
-    float verified; /* the verifier's score, or NaN if it has not been compared */
-    uint32_t slot;
-    bool mirrored;
-    bool latent; /* it or the probe */
-} fpi_candidate;
-
-typedef struct fpi_statistics {
-    uint64_t of[FPI_STATISTIC_PROBES + 1];
-} fpi_statistics;
-
-/* The candidates belong to the finder until its next search. Callers may change them. */
-typedef struct fpi_findings {
-    fpi_candidate *candidates; /* best first, and equal scores by rising id */
-    size_t count;
-    fpi_statistics statistics;
-} fpi_findings;
 
 typedef struct fpi_request {
     uint32_t wanted;   /* more may come */

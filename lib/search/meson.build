@@ -1,3 +1,3 @@
 sources += files('answer.c', 'batch.c', 'calibrate.c', 'calibration.c', 'cascade.c', 'duplicates.c',
-                 'finder.c', 'fusion.c', 'listing.c', 'plan.c', 'query.c', 'results.c', 'selection.c',
+                 'finder.c', 'findings.c', 'fusion.c', 'listing.c', 'plan.c', 'query.c', 'results.c', 'selection.c',
                  'session.c', 'subject.c')

@@ -26,15 +26,16 @@ static uint32_t at_most(double count, uint32_t gallery_size) {
 }
 
 fpi_search_plan fpi_plan_search(const fpi_probe *probe, uint32_t effort, uint32_t top,
-                                uint32_t prints, double share) {
+                                uint32_t backend_flags, uint32_t prints, double share) {
     bool partial = fpi_is_partial(probe) || probe->seeks_latents;
     stage_sizes sizes = (partial ? LATENT_SIZES : FULL_SIZES)[FPI_MIN(effort, FPI_EFFORT_THOROUGH)];
+    double lenience = backend_flags & FPI_BACKEND_ROUGH ? 3 : 1;
     /* The dearer a check, the slower its share grows. Each rotation allowed brings more rivals. */
     double whole = prints / share, root = sqrt(sqrt(FPI_MAX(whole, 10000) / 1e6));
     double rivals = (1 + FPI_MAX((double)probe->rotation - 45, 0) / 135) * share;
     double compared = FPI_MAX(sizes.compared * root * rivals, top * 1.1 + 4);
-    double followed = FPI_MAX(sizes.followed * root * root * rivals, 4 * compared);
-    double checked = FPI_MAX(sizes.checked * root * root * root * rivals, 4 * followed);
+    double followed = FPI_MAX(sizes.followed * lenience * root * root * rivals, 4 * compared);
+    double checked = FPI_MAX(sizes.checked * lenience * root * root * root * rivals, 4 * followed);
     return (fpi_search_plan){
         .checked = at_most(checked, prints),
         .followed = at_most(followed, prints),

@@ -14,6 +14,6 @@ typedef struct fpi_search_plan {
 
 /* The `prints` are this `share` of a gallery whose other parts are searched elsewhere. */
 fpi_search_plan fpi_plan_search(const fpi_probe *probe, uint32_t effort, uint32_t top,
-                                uint32_t prints, double share);
+                                uint32_t backend_flags, uint32_t prints, double share);
 
 #endif

@@ -19,9 +19,10 @@ static uint64_t first_for(request how, uint64_t finger, simulated_kind kind, flo
 
 START_TEST(these_searches_shortlist_but_a_tiny_gallery_is_compared_whole) {
     fpi_probe probe = {.latent = 1, .rotation = 180, .effort = FPI_EFFORT_FAST};
-    ck_assert(!fpi_plan_search(&probe, FPI_EFFORT_FAST, 5, FINGERS, 1).compares_all);
-    ck_assert(fpi_plan_search(&probe, FPI_EFFORT_FAST, 5, 100, 1).compares_all);
-    ck_assert_uint_ge(fpi_plan_search(&probe, FPI_EFFORT_FAST, 50000, 1000000, 1).compared, 50000);
+    ck_assert(!fpi_plan_search(&probe, FPI_EFFORT_FAST, 5, 0, FINGERS, 1).compares_all);
+    ck_assert(fpi_plan_search(&probe, FPI_EFFORT_FAST, 5, 0, 100, 1).compares_all);
+    ck_assert_uint_ge(fpi_plan_search(&probe, FPI_EFFORT_FAST, 50000, 0, 1000000, 1).compared,
+                      50000);
 }
 END_TEST
 

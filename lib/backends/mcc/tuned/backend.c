@@ -96,7 +96,7 @@ static fpi_status load(const fpi_host *host, fpi_section bytes, void **model, fp
 const fpi_backend fpi_mcc_tuned_backend = {
     FPI_MCC_SHARED_ENTRIES,
     .profile = "default",
-    .flags = FPI_BACKEND_LEARNS,
+    .flags = FPI_BACKEND_LEARNS | FPI_BACKEND_ROUGH,
     .max_segment_prints = FPI_VOTE_SEGMENT_PRINTS,
     .train = train,
     .load = load,
