@@ -23,6 +23,7 @@ MEMORY_BUDGET = 3 * 2**30  # the library's default
 PLUGIN = "release/examples/plugin/mcc-lsh.so"
 METHODS = {
     "default": [],
+    "small index": ["--set", "triangles=360"],
     "mcc-cluster": ["--backend", "mcc-cluster"],
     "mcc-cluster, paper": ["--backend", "mcc-cluster", "--profile", "paper"],
     "triplet-hash, paper": ["--backend", "triplet-hash", "--profile", "paper"],

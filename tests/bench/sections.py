@@ -16,6 +16,8 @@ MAIN_ROWS = (
     ("latent", "default", "thorough"),
     ("rolled", "default", "balanced"),
     ("plain", "default", "balanced"),
+    ("latent", "small index", "balanced"),
+    ("rolled", "small index", "balanced"),
     ("latent", "mcc-cluster", "balanced"),
 )
 ROW_HEADS = ("Queries", "Method", "Effort")

@@ -137,6 +137,15 @@ class Train(CommandCase):
         self.refused("mcc-cluster", "build", "other", *rest, *TRIPLET_PAPER)
         self.refused("is also an input", "build", "centroids", *rest, "--force")
 
+    def test_fewer_triangles_make_a_smaller_index_that_still_finds(self):
+        prints = simulated("rolled", 300)
+        self.fpindex("build", "whole", "-", stdin=prints)
+        self.build(prints, "--set=triangles=360")
+        info = self.json("info", "index")
+        self.assertEqual(info["settings"], "triangles=360")
+        self.assertLess(info["bytes"], 0.6 * self.json("info", "whole")["bytes"])
+        self.assertEqual(self.best_ids(simulated("rolled", 3)), [0, 1, 2])
+
     def test_the_sample_is_bounded(self):
         prints = simulated("rolled", 50) * 100
         output, _ = self.fpindex("train", "centroids", "-", "--memory=16M", stdin=prints)

@@ -6,6 +6,8 @@
 #include "backends/triplet/tuned/scan_kernel.h"
 #include "core/error.h"
 
+#include <string.h>
+
 typedef struct lookup {
     fpi_probe_plan plan;
     const fpi_triplet_scan_kernels *kernels;
@@ -13,22 +15,38 @@ typedef struct lookup {
     bool partial;
 } lookup;
 
+/* The model is this one number. */
+static const fpi_setting_rule RULES[] = {
+    {"triangles", 100, FPI_MOST_TRIANGLES, FPI_MOST_TRIANGLES, NULL}, {0}};
+
 /* Nothing is learnt from the gallery, so an index that starts empty loses nothing. */
 static fpi_status train(const fpi_host *host, const fpi_setting *settings, uint32_t setting_count,
                         const fpi_print_source *sample, fpi_sink *sink, fpi_error *error) {
-    (void)host, (void)sample, (void)sink;
-    static const fpi_setting_rule none[] = {{0}};
-    return fpi_settings_parse(none, settings, setting_count, NULL, error);
+    (void)host, (void)sample;
+    uint32_t triangles;
+    FPI_TRY(fpi_settings_parse(RULES, settings, setting_count, &triangles, error));
+    return sink->write(sink, &triangles, sizeof triangles, error);
 }
 
 static fpi_status load(const fpi_host *host, fpi_section bytes, void **model, fpi_error *error) {
-    (void)host;
-    *model = NULL;
-    return bytes.size ? fpi_fail(error, FPI_ERROR_DAMAGED, "the model should be empty") : FPI_OK;
+    uint32_t triangles = 0;
+    if (bytes.size == sizeof triangles)
+        memcpy(&triangles, bytes.bytes, sizeof triangles);
+    if (!fpi_settings_valid(RULES, &triangles))
+        return fpi_fail(error, FPI_ERROR_DAMAGED, "the model has no valid number of triangles");
+    uint32_t *kept = *model = host->allocate(host, sizeof triangles, error);
+    if (!kept)
+        return FPI_ERROR_MEMORY;
+    *kept = triangles;
+    return FPI_OK;
 }
 
 static void unload(const fpi_host *host, void *model) {
-    (void)host, (void)model;
+    host->release(host, model);
+}
+
+static void describe(const void *model, char *text, size_t capacity) {
+    fpi_settings_describe(RULES, model, text, capacity);
 }
 
 static bool directory_fits(const fpi_segment *segment) {
@@ -131,6 +149,7 @@ const fpi_backend fpi_triplet_tuned_backend = {
     .train = train,
     .load = load,
     .unload = unload,
+    .describe = describe,
     .build = fpi_tuned_triplet_build,
     .validate = validate,
     .prepare = prepare,

@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-    TRIANGLES_PER_PRINT = FPI_MOST_TRIANGLES,
     LATENT_TRIANGLES = 160,
     BATCH_PRINTS = 128,
     BATCHES_PER_REPORT = 64,
@@ -43,6 +42,7 @@ typedef struct sorted_form {
 
 typedef struct builder {
     const fpi_host *host;
+    const void *model;
     const fpi_print_source *prints;
     workspace *workspaces;
     batch *batches;
@@ -54,17 +54,17 @@ typedef struct builder {
 } builder;
 
 /* A latent's dearer triangles would only bring it stray votes, as they would a latent query. */
-static uint32_t triangles_wanted(const fpi_print_view *print) {
+static uint32_t triangles_wanted(const void *model, const fpi_print_view *print) {
+    uint32_t most = *(const uint32_t *)model;
     return fpi_impression_is_latent(print->impression)
-               ? FPI_CLAMP(4 * print->minutia_count, LATENT_TRIANGLES, TRIANGLES_PER_PRINT)
-               : TRIANGLES_PER_PRINT;
+               ? FPI_MIN(FPI_MAX(4 * print->minutia_count, LATENT_TRIANGLES), most)
+               : most;
 }
 
 size_t fpi_tuned_triplet_cost(const void *model, const fpi_print_view *print) {
-    (void)model;
     size_t n = print->minutia_count;
     /* Beside the postings there are the cells and the forms being sorted. */
-    return FPI_MIN(n * n * n / 6, triangles_wanted(print)) * (sizeof(posting) + 1) + 64;
+    return FPI_MIN(n * n * n / 6, triangles_wanted(model, print)) * (sizeof(posting) + 1) + 64;
 }
 
 /* Returns the triangle's form, or -1 if it has no place in the index. */
@@ -97,7 +97,7 @@ static size_t post_print(const builder *job, uint32_t number, fpi_triangles *tri
     fpi_marks_kernels_for(job->host->simd_level)
         ->prepare(&print, fpi_impression_is_latent(print.impression), &triangles->preparing,
                   &triangles->marks);
-    uint32_t chosen = kernels->choose(triangles, triangles_wanted(&print));
+    uint32_t chosen = kernels->choose(triangles, triangles_wanted(job->model, &print));
     kernels->stand(triangles, triangles->pool, chosen);
     size_t count = 0;
     for (uint32_t first = 0; first < chosen; first += FPI_SHAPES_AT_ONCE) {
@@ -115,7 +115,7 @@ static size_t post_print(const builder *job, uint32_t number, fpi_triangles *tri
 
 static fpi_status fill_batch(const builder *job, size_t number, workspace *space,
                              fpi_error *error) {
-    size_t most = (size_t)BATCH_PRINTS * TRIANGLES_PER_PRINT, count = 0;
+    size_t most = (size_t)BATCH_PRINTS * FPI_MOST_TRIANGLES, count = 0;
     FPI_TRY(fpi_buffer_reserve(job->host, &space->postings, most * sizeof(posting), error));
     FPI_TRY(fpi_buffer_reserve(job->host, &space->forms, most * sizeof(uint16_t), error));
     posting *postings = space->postings.data;
@@ -299,11 +299,11 @@ static void release_builder(const fpi_host *host, builder *job) {
 fpi_status fpi_tuned_triplet_build(const fpi_host *host, const void *model,
                                    const fpi_print_source *prints, fpi_sink *sink,
                                    fpi_error *error) {
-    (void)model;
     builder *job = fpi_host_zeroed(host, sizeof *job, error);
     if (!job)
         return FPI_ERROR_MEMORY;
     job->host = host;
+    job->model = model;
     job->prints = prints;
     job->batch_count = (prints->count + BATCH_PRINTS - 1) / BATCH_PRINTS;
     job->batches = fpi_host_zeroed(host, job->batch_count * sizeof(batch), error);
