@@ -267,7 +267,7 @@ VECTOR_INLINE void take_step(steps *step) {
     const int16_t angle_scale = (int16_t)(32768 * FPI_NAT * RADIANS_PER_UNIT / noise.angle);
     const int16_t flip_cost = (int16_t)(-vf32_rough_log(vf32_splat(noise.flip))[0] * FPI_NAT);
     const size_t count = step->count;
-    size_t paired[FPI_MOST_GROWTHS], pairs = 0;
+    size_t paired[FPI_MOST_GROWTHS] = {0}, pairs = 0;
     for (size_t lane = 0; lane < count; lane++)
         choose_mark(step, lane);
     for (size_t i = 0; i < count; i += LANES32)
@@ -290,8 +290,10 @@ VECTOR_INLINE void take_step(steps *step) {
 
 static void grow(const fpi_pose *poses, size_t count, limits most, fpi_grove *grove) {
     steps step = {.count = count};
+    for (size_t lane = 0; lane < FPI_MOST_GROWTHS; lane++)
+        step.growths[lane] = &grove->growths[lane];
     for (size_t i = 0, taken = 0; i < count; i++) {
-        fpi_growth *growth = step.growths[i] = &grove->growths[i];
+        fpi_growth *growth = step.growths[i];
         growth->mark_count = FPI_MIN(poses[i].query->marks->count, most.marks);
         give_room(grove, taken, growth);
         taken += row_length(growth);

@@ -143,7 +143,7 @@ static bool find_pose(const fpi_verifier *verifier, const fpi_marks *print, cons
 
 float fpi_verifier_compare_marks(const fpi_verifier *verifier, const fpi_marks *print,
                                  const fpi_stars *stars, fpi_verifier_scratch *scratch) {
-    fpi_pose pose;
+    fpi_pose pose = {0};
     if (!find_pose(verifier, print, stars, scratch, &pose))
         return scratch->grown = -INFINITY;
     fpi_growth_kernels_for(verifier->simd_level)->grow_fully(pose, FINAL_PATIENCE, &scratch->grove);

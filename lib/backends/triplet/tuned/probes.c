@@ -23,16 +23,16 @@ static const breadth LATENT_BREADTHS[] = {
     [FPI_EFFORT_THOROUGH] = {300, 6},
 };
 static const breadth FULL_BREADTHS[] = {
-    [FPI_EFFORT_FAST] = {400, 2.6F},
-    [FPI_EFFORT_BALANCED] = {400, 3.5F},
-    [FPI_EFFORT_THOROUGH] = {800, 5.2F},
+    [FPI_EFFORT_FAST] = {400, 2.4F},
+    [FPI_EFFORT_BALANCED] = {400, 3.2F},
+    [FPI_EFFORT_THOROUGH] = {800, 4.8F},
 };
 
 /* A latent may be any patch of the query, so all of its triangles are looked up. */
 static const breadth REVERSE_BREADTHS[] = {
-    [FPI_EFFORT_FAST] = {FPI_MOST_TRIANGLES, 3.7F},
-    [FPI_EFFORT_BALANCED] = {FPI_MOST_TRIANGLES, 5},
-    [FPI_EFFORT_THOROUGH] = {FPI_MOST_TRIANGLES, 6.5F},
+    [FPI_EFFORT_FAST] = {FPI_MOST_TRIANGLES, 3.3F},
+    [FPI_EFFORT_BALANCED] = {FPI_MOST_TRIANGLES, 4.6F},
+    [FPI_EFFORT_THOROUGH] = {FPI_MOST_TRIANGLES, 6},
 };
 
 #define PERFECT_VOTE 8.3F /* in nats, for a middling triangle */
@@ -141,6 +141,14 @@ static bool could_stand(const shape *triangle) {
     return across > -MARGIN && along * along + across * across < (base + MARGIN) * (base + MARGIN);
 }
 
+/* In nats: 0 for middling corners, and more for uncrowded ones. */
+static float clearness(const fpi_marks *marks, fpi_corners corners) {
+    int crowding = 0;
+    for (int corner = 0; corner < 3; corner++)
+        crowding += marks->crowding[fpi_corner(corners, corner)];
+    return (float)(100 - crowding) / 40;
+}
+
 /* How far the ridges turn between the corners: 0 for 30 degrees, and 1 more for each 22. */
 static float bend_of(const shape *triangle) {
     const int *angles = triangle->measures + FPI_FIRST_ANGLE;
@@ -153,15 +161,12 @@ static float bend_of(const shape *triangle) {
 static fpi_status add_triangle(const fpi_host *host, fpi_probe_plan *plan, fpi_corners corners,
                                float window, fpi_error *error) {
     enum { ORDERS = 6 };
-    const fpi_marks *marks = &plan->triangles.marks;
     fpi_corners orders[16] = {0};
-    int crowding = 0;
     for (int first = 0; first < 3; first++) {
         uint32_t a = fpi_corner(corners, first), b = fpi_corner(corners, (first + 1) % 3),
                  c = fpi_corner(corners, (first + 2) % 3);
         orders[first] = a | b << 8 | c << 16;
         orders[first + 3] = b | a << 8 | c << 16;
-        crowding += marks->crowding[a];
     }
     fpi_shapes shapes;
     fpi_triangles_kernels_for(host->simd_level)->measure(&plan->triangles, orders, ORDERS, &shapes);
@@ -173,8 +178,8 @@ static fpi_status add_triangle(const fpi_host *host, fpi_probe_plan *plan, fpi_c
          * Small triangles with uncrowded corners are likelier to be met again. Bent ones are rare,
          * so a vote says more, and a wide look brings few.
          */
-        float merit =
-            (float)(100 - crowding) / 40 + (float)(140 - triangle.measures[FPI_BASE]) / 180;
+        float merit = clearness(&plan->triangles.marks, corners) +
+                      (float)(140 - triangle.measures[FPI_BASE]) / 180;
         float bend = bend_of(&triangle);
         if (could_stand(&triangle))
             FPI_TRY(add_voter(host, plan, &triangle, PERFECT_VOTE + 1.4F * merit + 1.25F * bend,
@@ -195,7 +200,12 @@ fpi_status fpi_plan_probes(const fpi_host *host, const fpi_probe *probe, fpi_pro
         fpi_triangles_kernels_for(host->simd_level)->choose(triangles, wanted.triangles);
     plan->voters.size = plan->probes.size = 0;
     plan->rotation = (int)probe->rotation * 256 / 360 + TURN_MARGIN;
+    /* A query that is noisy throughout must still be looked up. */
+    float mean = 0;
     for (uint32_t i = 0; i < count; i++)
-        FPI_TRY(add_triangle(host, plan, triangles->pool[i], wanted.window, error));
+        mean += clearness(&triangles->marks, triangles->pool[i]) / (float)count;
+    float window = wanted.window - 0.7F * FPI_MIN(mean, 0);
+    for (uint32_t i = 0; i < count; i++)
+        FPI_TRY(add_triangle(host, plan, triangles->pool[i], window, error));
     return FPI_OK;
 }
