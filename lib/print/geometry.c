@@ -19,8 +19,8 @@ fpi_point fpi_print_middle(const fpi_print_view *print) {
 enum {
     MANY_MINUTIAE = 10,
     FINGER_MILLIMETRES = 60,
-    LEAST_AREA =
-        30, /* square pixels for a minutia: a dense patch has 200, and millimetres give 5 */
+    /* Square pixels for a minutia: a dense patch has 200, and millimetres give 5. */
+    LEAST_AREA = 30,
     RADIANS_SPAN = FPI_DEGREES(64) / 10
 };
 
@@ -55,7 +55,7 @@ static const char *wrong_units(const fpi_point *points, uint32_t count) {
                : NULL;
 }
 
-const char *fpi_print_defect(const fpi_print_view *print) {
+const char *fpi_print_degeneracy(const fpi_print_view *print) {
     const fpi_point *points = print->minutiae;
     uint32_t count = print->minutia_count, second = 1;
     if (count < 3)
@@ -66,6 +66,11 @@ const char *fpi_print_defect(const fpi_print_view *print) {
         return "its minutiae are coincident";
     for (uint32_t third = second + 1; third < count; third++)
         if (fpi_twice_area(points[0], points[second], points[third]) != 0)
-            return wrong_units(points, count);
+            return NULL;
     return "its minutiae are collinear";
+}
+
+const char *fpi_print_defect(const fpi_print_view *print) {
+    const char *degeneracy = fpi_print_degeneracy(print);
+    return degeneracy ? degeneracy : wrong_units(print->minutiae, print->minutia_count);
 }

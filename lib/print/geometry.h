@@ -59,7 +59,10 @@ static inline int64_t fpi_squared_distance(fpi_point a, fpi_point b) {
 /* The origin of hints: the mean of the minutiae, rounded down. */
 fpi_point fpi_print_middle(const fpi_print_view *print);
 
-/* Why the print is unsearchable, or NULL. */
+/* Why no three of its minutiae make a triangle, or NULL. Backends never see such a print. */
+const char *fpi_print_degeneracy(const fpi_print_view *print);
+
+/* Why the print is unsearchable, for that or for its units, or NULL. */
 const char *fpi_print_defect(const fpi_print_view *print);
 
 static inline int fpi_impression_is_latent(uint8_t impression) {

@@ -320,7 +320,7 @@ START_TEST(nonsense_under_good_checksums_is_damage) {
         {roster + 32, 2, 2, "the roster disagrees"},
         {section(5, SUBJECTS, 0), 4, 1, "the list of subjects"},
         {record + 32, 2, 20000, "impossible"},
-        {record + 15, 1, 1, "impossible"},
+        {record + 15, 1, 2, "impossible"},
         {removals, 8, 64, "fit no run"},
         {removals + 32, 8, 0, "the tally of removals"},
         {state + 8, 8, 2, "above the highest"},
