@@ -49,19 +49,18 @@ static void describe(const void *model, char *text, size_t capacity) {
     fpi_settings_describe(RULES, model, text, capacity);
 }
 
+/* It reads no section, so that opening touches no page. A search checks each place that it uses. */
 static bool directory_fits(const fpi_segment *segment) {
-    const fpi_section *sections = segment->sections;
-    if (segment->section_count != FPI_TUNED_SECTIONS ||
-        sections[FPI_FORM_STARTS].size != (FPI_FORMS + 1) * sizeof(fpi_form))
-        return false;
-    const fpi_form *end = (const fpi_form *)sections[FPI_FORM_STARTS].bytes + FPI_FORMS;
-    return sections[FPI_POSTINGS].size == (size_t)FPI_POSTING_BYTES * end->first_posting &&
-           sections[FPI_ROWS].size == sizeof(fpi_row) * end->first_row;
+    return segment->section_count == FPI_TUNED_SECTIONS &&
+           segment->sections[FPI_FORM_STARTS].size == (FPI_FORMS + 1) * sizeof(fpi_form);
 }
 
 static bool cells_fit(const fpi_segment *segment) {
     const fpi_section *sections = segment->sections, *cells = &sections[FPI_CELL_STARTS];
     const fpi_form *forms = (const fpi_form *)sections[FPI_FORM_STARTS].bytes;
+    if (sections[FPI_POSTINGS].size != (size_t)FPI_POSTING_BYTES * forms[FPI_FORMS].first_posting ||
+        sections[FPI_ROWS].size != sizeof(fpi_row) * forms[FPI_FORMS].first_row)
+        return false;
     for (const fpi_form *form = forms; form < forms + FPI_FORMS; form++)
         if (form[0].first_posting > form[1].first_posting ||
             form[0].first_row + (size_t)__builtin_popcountll(form->rows) != form[1].first_row)
