@@ -130,8 +130,8 @@ static inline const fpi_form *form_of(const fpi_segment *segment, uint32_t cell)
 static inline const uint8_t *listed(fpi_section section, size_t size, size_t after, uint64_t bits,
                                     size_t first, uint32_t bit) {
     size_t place = first + (size_t)__builtin_popcountll(bits & (((uint64_t)1 << bit) - 1));
-    return bits >> bit & ((place + 1) * size + after <= section.size) ? section.bytes + place * size
-                                                                      : NULL;
+    bool present = bits >> bit & ((place + 1) * size + after <= section.size);
+    return present ? section.bytes + place * size : NULL;
 }
 
 static inline const uint8_t *find_row(const fpi_segment *segment, uint32_t cell) {
