@@ -19,17 +19,22 @@ lint() {
     if quietly "$@"; then passed=$((passed + 1)); fi
 }
 
+# Each file gets a process of its own: the analyzer keeps pointers from one file to the next, and
+# then now and again takes an ordinary call for va_copy. What it says of a clean file is dropped.
+tidy() {
+    # shellcheck disable=SC2016
+    xargs -P "$(nproc)" -I {} sh -c 'said=$(clang-tidy --quiet "$@" 2>&1) || ! echo "$said"' - {} "$@"
+}
+
 # bridge.c includes a header that only cgo can write.
 tidy_c() {
     python3 tests/distinct_commands.py <"$builds/lint/compile_commands.json" \
         >"$builds/lint/meson-private/compile_commands.json" || return
-    sources -name '*.c' ! -path ./bindings/go/bridge.c |
-        xargs -P "$(nproc)" -n 4 clang-tidy -p "$builds/lint/meson-private" --quiet
+    sources -name '*.c' ! -path ./bindings/go/bridge.c | tidy -p "$builds/lint/meson-private"
 }
 
 tidy_cpp() {
-    sources -name '*.cpp' | xargs -P "$(nproc)" -I {} \
-        clang-tidy --quiet {} -- -std=c++17 -I"$project/include" -I"$project/bindings/cpp/include"
+    sources -name '*.cpp' | tidy -- -std=c++17 -I"$project/include" -I"$project/bindings/cpp/include"
 }
 
 go_is_formatted() {
