@@ -51,6 +51,9 @@ typedef struct fpi_print_view {
     uint8_t finger;                      /**< The finger position. */
 } fpi_print_view;
 
+/** Segments: all that a search looks at, or those that a build may take over from. */
+typedef struct fpi_gallery fpi_gallery;
+
 /** The prints of a sample or of a new segment. */
 typedef struct fpi_print_source fpi_print_source;
 /** @copybrief fpi_print_source */
@@ -60,6 +63,14 @@ struct fpi_print_source {
     /** Lends print @p number for the rest of the call. Any thread, any order, any number of times.
      */
     void (*get)(const fpi_print_source *source, uint32_t number, fpi_print_view *print);
+    /**
+     * NULL, or with ::FPI_BACKEND_REUSES, segments of the same model that hold some of the prints.
+     * They have passed their checksums and the deep `validate`. Nothing of their other prints may
+     * be written, as those may have been erased.
+     */
+    const fpi_gallery *earlier;
+    /** With `earlier`, each print's slot there, or `UINT32_MAX` if it has none. */
+    const uint32_t *earlier_slots;
 };
 
 /** One step of a parallel loop. No two steps with the same @p worker run at once. */
@@ -121,8 +132,8 @@ typedef struct fpi_segment {
     const fpi_section *sections; /**< In the order written. */
 } fpi_segment;
 
-/** All that a search looks at. */
-typedef struct fpi_gallery {
+/** @copybrief fpi_gallery */
+struct fpi_gallery {
     uint32_t size;               /**< The size of this table. */
     uint32_t slot_count;         /**< The prints of all segments. */
     uint32_t segment_count;      /**< The length of `segments`. */
@@ -130,7 +141,7 @@ typedef struct fpi_gallery {
     /** Bit `slot % 64` of word `slot / 64` is set if the print may be returned. NULL: all may. */
     const uint64_t *eligible;
     uint32_t eligible_count; /**< How many may be returned. */
-} fpi_gallery;
+};
 
 /** A backend's own setting, from fpi_options_set_setting(). */
 typedef struct fpi_setting {
@@ -168,7 +179,8 @@ typedef struct fpi_hit {
 enum fpi_backend_flag {
     FPI_BACKEND_FINAL_SCORES = 1, /**< Scores are ranked as they are: no hints, no verifier. */
     FPI_BACKEND_LEARNS = 2,       /**< Training reads the sample. */
-    FPI_BACKEND_ROUGH = 4 /**< Mates often rank low in its shortlist, so more of it is checked. */
+    FPI_BACKEND_ROUGH = 4, /**< Mates often rank low in its shortlist, so more of it is checked. */
+    FPI_BACKEND_REUSES = 8 /**< `build` can take over from fpi_print_source::earlier. */
 };
 
 /** One profile of one indexing method. */

@@ -187,7 +187,8 @@ fpi_status fpi_centroids_train(fpi_context *context, const fpi_prints *sample,
     FPI_TRY(fpi_backend_choose(context, &chosen, &backend, error));
     fpi_hosting hosting;
     fpi_hosting_init(&hosting, context, &chosen, "training");
-    list_source list = {{sizeof(fpi_print_source), (uint32_t)count, get_listed}, sample};
+    list_source list = {
+        {.size = sizeof(fpi_print_source), .count = (uint32_t)count, .get = get_listed}, sample};
     return fpi_centroids_learn(context, &hosting.host, backend, &chosen, &list.source, centroids,
                                error);
 }

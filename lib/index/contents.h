@@ -72,6 +72,22 @@ static inline fpi_run fpi_run_streamed(const fpi_run *run) {
     return streamed;
 }
 
+/* Likewise for a part's share of it, which `sections` then lists. */
+static inline fpi_segment fpi_run_streamed_share(const fpi_run *run, uint32_t part,
+                                                 fpi_section sections[FPI_MAX_SECTIONS]) {
+    fpi_segment share = run->shares[part];
+    for (uint32_t i = 0; i < share.section_count; i++)
+        sections[i] = fpi_store_streamed(&run->file->store, share.sections[i]);
+    share.sections = sections;
+    return share;
+}
+
+/* Lets go of the pages that streaming it has mapped. */
+static inline void fpi_run_pass(const fpi_run *run) {
+    uint64_t start = fpi_run_extents(run)->offset;
+    fpi_mapping_pass(run->file->store.mapping, start, fpi_run_end(run) - start);
+}
+
 static inline uint32_t fpi_snapshot_live_prints(const fpi_snapshot *snapshot) {
     return snapshot->stored.prints - snapshot->removed.prints;
 }

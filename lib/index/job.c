@@ -74,7 +74,7 @@ fpi_status fpi_job_fall_back(fpi_job *job, const char *path, fpi_error *error) {
         return fpi_fail(error, FPI_ERROR_BUSY, "busy: the lock is not held");
     job->mode = FPI_APPENDING;
     job->hosting.control = (fpi_control){0};
-    fpi_batch_clear(&job->segmenter.waiting);
+    fpi_segmenter_clear(&job->segmenter);
     fpi_snapshot_release(job->base);
     FPI_TRY(fpi_snapshot_create(job->context, path, &job->base, error));
     FPI_TRY(fpi_output_fall_back(job->output, job->context, path, &job->base->store, error));
@@ -125,7 +125,7 @@ fpi_status fpi_job_commit(fpi_job *job, fpi_error *error) {
 }
 
 void fpi_job_close(fpi_job *job) {
-    fpi_batch_clear(&job->segmenter.waiting);
+    fpi_segmenter_clear(&job->segmenter);
     fpi_output_release(job->output);
     fpi_snapshot_release(job->base);
     job->output = NULL;

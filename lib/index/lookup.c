@@ -59,13 +59,11 @@ void fpi_snapshot_fetch(const fpi_snapshot *snapshot, uint32_t slot) {
 
 void fpi_snapshot_drop_removed(const fpi_snapshot *snapshot, uint64_t *slots) {
     for (const fpi_run *run = snapshot->runs; run < snapshot->runs + snapshot->run_count; run++) {
-        uint32_t count = run->removed_bits ? run->roster.count : 0;
         uint32_t shift = run->roster.first_slot % 64;
-        uint64_t *to = slots + run->roster.first_slot / 64;
-        for (uint64_t done = 0; done < count; done += 64, to++) {
-            uint64_t bits = run->removed_bits[done / 64];
-            if (count - done < 64)
-                bits &= ((uint64_t)1 << (count - done)) - 1;
+        for (uint32_t i = 0; i < run->removed_bits.count; i++) {
+            uint64_t bits = run->removed_bits.words[i];
+            uint64_t *to =
+                slots + run->roster.first_slot / 64 + fpi_bitmap_place(run->removed_bits, i);
             to[0] &= ~(bits << shift);
             if (shift != 0 && bits >> (64 - shift) != 0)
                 to[1] &= ~(bits >> (64 - shift));

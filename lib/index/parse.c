@@ -72,16 +72,18 @@ static fpi_run *run_at(const fpi_snapshot *snapshot, uint64_t offset) {
 static fpi_status read_removals(fpi_snapshot *snapshot, fpi_cursor *cursor, fpi_error *error) {
     const fpi_extent *extent = fpi_cursor_peek(cursor);
     FPI_TRY(fpi_store_check(&snapshot->store, extent, "the list of removals", error));
-    const fpi_removals *removals = (const void *)fpi_store_bytes(&snapshot->store, extent).bytes;
-    fpi_run *run = extent->size > sizeof *removals ? run_at(snapshot, removals->run) : NULL;
-    if (!run || run->removed_bits || removals->tally.prints > run->roster.count)
+    fpi_section bytes = fpi_store_bytes(&snapshot->store, extent);
+    const fpi_removals *removals = (const void *)bytes.bytes;
+    fpi_run *run = bytes.size > sizeof *removals ? run_at(snapshot, removals->run) : NULL;
+    if (!run || run->removals_section != 0 || removals->tally.prints > run->roster.count ||
+        !fpi_bitmap_read(
+            (fpi_section){(const uint8_t *)(removals + 1), bytes.size - sizeof *removals},
+            run->roster.count, &run->removed_bits))
         return fpi_fail(error, FPI_ERROR_DAMAGED,
                         "damaged: the removals at byte %" PRIu64 " fit no run", extent->offset);
     run->removals_section = (uint32_t)cursor->next;
     run->removed = removals->tally;
-    run->removed_bits = (const uint64_t *)(removals + 1);
-    return fpi_cursor_take(cursor, FPI_SECTION_REMOVALS, 0,
-                           sizeof *removals + fpi_bitmap_size(run->roster.count), &extent, error);
+    return fpi_cursor_expect(cursor, FPI_SECTION_REMOVALS, 0, &extent, error);
 }
 
 static fpi_status read_state(fpi_snapshot *snapshot, fpi_cursor *cursor, fpi_error *error) {
@@ -109,11 +111,16 @@ fpi_status fpi_run_validate(const fpi_run *run, const fpi_host *host, uint32_t p
                             fpi_error *error) {
     const fpi_parts *parts = &run->file->parts;
     const fpi_backend *table = parts->tables[part];
-    const fpi_segment *share = &run->shares[part];
-    fpi_status status =
-        share->section_count > FPI_MAX_SECTIONS || share->print_count > table->max_segment_prints
-            ? fpi_fail(error, FPI_ERROR_DAMAGED, "too many sections or prints")
-            : table->validate(host, parts->models[part], share, deep, error);
+    fpi_segment share = run->shares[part];
+    fpi_section streamed[FPI_MAX_SECTIONS];
+    fpi_status status;
+    if (share.section_count > FPI_MAX_SECTIONS || share.print_count > table->max_segment_prints) {
+        status = fpi_fail(error, FPI_ERROR_DAMAGED, "too many sections or prints");
+    } else {
+        /* Outside the stream, what has left the cache would come back a page at a time. */
+        share = deep ? fpi_run_streamed_share(run, part, streamed) : share;
+        status = table->validate(host, parts->models[part], &share, deep, error);
+    }
     if (status == FPI_ERROR_DAMAGED)
         fpi_error_prefix(error, "damaged: run %u, part %s", run->number, table->name);
     return status;

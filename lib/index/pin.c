@@ -3,8 +3,6 @@
 
 #include "core/error.h"
 
-#include <string.h>
-
 static const fpi_run *copy_of(const fpi_snapshot *live, const fpi_run *run) {
     for (const fpi_run *copy = live->runs; copy < live->runs + live->run_count; copy++)
         if (copy->summary.digest == run->summary.digest && copy->roster.count == run->roster.count)
@@ -29,23 +27,14 @@ static fpi_status still_holds(const fpi_snapshot *live, const fpi_entry *entry, 
     return FPI_OK;
 }
 
-static void take_removals(fpi_run *run, const fpi_run *from, uint64_t *bits) {
-    if (from->removed_bits)
-        memcpy(bits, from->removed_bits, fpi_bitmap_size(run->roster.count));
-    run->removed = from->removed;
-    run->removed_bits = from->removed_bits ? bits : NULL;
-}
-
 static fpi_status hide_removed(const fpi_snapshot *live, fpi_run *run, uint64_t *bits,
                                fpi_error *error) {
     const fpi_run *copy = copy_of(live, run);
-    const uint64_t *removed_before = run->removed_bits;
-    take_removals(run, copy ? copy : run, bits);
-    if (copy)
-        return FPI_OK;
-    run->removed_bits = bits;
-    for (uint32_t number = 0; number < run->roster.count; number++) {
-        if (fpi_bitmap_has(removed_before, number))
+    const fpi_run *known = copy ? copy : run;
+    run->removed = known->removed;
+    run->removed_bits = fpi_bitmap_spread(known->removed_bits, bits, run->roster.count);
+    for (uint32_t number = 0; !copy && number < run->roster.count; number++) {
+        if (fpi_bitmap_has(run->removed_bits, number))
             continue;
         fpi_entry entry;
         bool held;
@@ -63,7 +52,8 @@ static fpi_status compose(const fpi_snapshot *live, fpi_snapshot *pinned, fpi_sn
                           fpi_error *error) {
     FPI_TRY(fpi_snapshot_create(pinned->context, pinned->name, snapshot, error));
     fpi_snapshot *made = *snapshot;
-    size_t size = fpi_bitmap_size(pinned->stored.prints) + pinned->run_count * sizeof(uint64_t);
+    size_t size =
+        ((size_t)fpi_bitmap_words(pinned->stored.prints) + pinned->run_count) * sizeof(uint64_t);
     made->hidden = fpi_allocate_zeroed(made->context, size, error);
     made->sources = (fpi_snapshot **)fpi_allocate(made->context, sizeof(void *), error);
     if (!made->hidden || !made->sources)
@@ -74,7 +64,7 @@ static fpi_status compose(const fpi_snapshot *live, fpi_snapshot *pinned, fpi_sn
     uint64_t *bits = made->hidden;
     for (fpi_run *run = made->runs; run < made->runs + made->run_count; run++) {
         FPI_TRY(hide_removed(live, run, bits, error));
-        bits += fpi_bitmap_size(run->roster.count) / sizeof *bits;
+        bits += fpi_bitmap_words(run->roster.count);
     }
     return fpi_snapshot_arrange(made, error);
 }

@@ -172,5 +172,6 @@ static void get_entry(const fpi_print_source *source, uint32_t number, fpi_print
 }
 
 fpi_entry_source fpi_entry_source_of(const fpi_entry *entries, uint32_t count) {
-    return (fpi_entry_source){{sizeof(fpi_print_source), count, get_entry}, entries};
+    return (fpi_entry_source){{.size = sizeof(fpi_print_source), .count = count, .get = get_entry},
+                              entries};
 }

@@ -5,11 +5,11 @@
 #include "store/checksum.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static void show_change(fpi_run *run, const fpi_change *change) {
     if (change->removed_bits) {
-        run->removed_bits = change->removed_bits;
+        run->removed_bits =
+            (fpi_bitmap){change->removed_bits, NULL, fpi_bitmap_words(run->roster.count)};
         run->removed = change->removed;
     }
 }
@@ -40,12 +40,11 @@ static fpi_status mark(fpi_writer *writer, fpi_run *run, uint32_t number, fpi_er
     fpi_entry entry;
     FPI_TRY(fpi_run_entry(run, number, &entry, error));
     if (!change->removed_bits) {
-        size_t size = fpi_bitmap_size(run->roster.count);
+        size_t size = fpi_bitmap_words(run->roster.count) * sizeof(uint64_t);
         change->removed_bits = fpi_host_zeroed(&writer->unbudgeted.host, size, error);
         if (!change->removed_bits)
             return FPI_ERROR_MEMORY;
-        if (run->removed_bits)
-            memcpy(change->removed_bits, run->removed_bits, size);
+        fpi_bitmap_spread(run->removed_bits, change->removed_bits, run->roster.count);
         change->removed = run->removed;
     }
     fpi_bitmap_set(change->removed_bits, number);

@@ -2,6 +2,7 @@
 #ifndef FPI_INDEX_RUN_H
 #define FPI_INDEX_RUN_H
 
+#include "index/bitmap.h"
 #include "index/record.h"
 #include "index/snapshot.h"
 
@@ -20,20 +21,8 @@ typedef struct fpi_run {
     fpi_segment shares[FPI_MAX_PARTS];
 
     fpi_tally removed;
-    const uint64_t *removed_bits; /* or NULL */
+    fpi_bitmap removed_bits;
 } fpi_run;
-
-static inline size_t fpi_bitmap_size(uint32_t bits) {
-    return ((size_t)bits + 63) / 64 * sizeof(uint64_t);
-}
-
-static inline bool fpi_bitmap_has(const uint64_t *bitmap, uint32_t bit) {
-    return bitmap && bitmap[bit / 64] >> bit % 64 & 1;
-}
-
-static inline void fpi_bitmap_set(uint64_t *bitmap, uint32_t bit) {
-    bitmap[bit / 64] |= (uint64_t)1 << bit % 64;
-}
 
 static inline bool fpi_run_is_segment(const fpi_run *run) {
     return run->shares[FPI_BACKEND_PART].section_count > 0;

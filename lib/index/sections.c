@@ -42,21 +42,17 @@ fpi_status fpi_cursor_expect(fpi_cursor *cursor, uint32_t type, uint32_t part,
                     NAMES[type]);
 }
 
-fpi_status fpi_cursor_take(fpi_cursor *cursor, uint32_t type, uint32_t part, uint64_t size,
-                           const fpi_extent **extent, fpi_error *error) {
-    FPI_TRY(fpi_cursor_expect(cursor, type, part, extent, error));
-    if ((*extent)->size == size)
-        return FPI_OK;
-    return fpi_fail(error, FPI_ERROR_DAMAGED, "damaged: %s at byte %" PRIu64 " has the wrong size",
-                    NAMES[type], (*extent)->offset);
-}
-
 fpi_status fpi_cursor_read(fpi_cursor *cursor, uint32_t type, uint32_t part, void *copy,
                            size_t size, fpi_error *error) {
     const fpi_extent *extent;
-    FPI_TRY(fpi_cursor_take(cursor, type, part, size, &extent, error));
-    FPI_TRY(fpi_store_check(cursor->store, extent, NAMES[type], error));
-    memcpy(copy, fpi_store_bytes(cursor->store, extent).bytes, size);
+    FPI_TRY(fpi_cursor_expect(cursor, type, part, &extent, error));
+    if (extent->size != size)
+        return fpi_fail(error, FPI_ERROR_DAMAGED,
+                        "damaged: %s at byte %" PRIu64 " has the wrong size", NAMES[type],
+                        extent->offset);
+    uint8_t padded[FPI_SMALL_SECTION];
+    FPI_TRY(fpi_store_read(cursor->store, extent, NAMES[type], padded, error));
+    memcpy(copy, padded, size);
     return FPI_OK;
 }
 

@@ -43,7 +43,7 @@ typedef struct fpi_summary {
     uint64_t build_bytes; /* the memory that building it takes */
 } fpi_summary;
 
-/* A bit for each print of the run follows. */
+/* A bitmap of the run's prints follows. */
 typedef struct fpi_removals {
     uint64_t run; /* the offset of its summary */
     fpi_tally tally;
@@ -75,11 +75,8 @@ const fpi_extent *fpi_cursor_accept(fpi_cursor *cursor, uint32_t type, uint32_t 
 fpi_status fpi_cursor_expect(fpi_cursor *cursor, uint32_t type, uint32_t part,
                              const fpi_extent **extent, fpi_error *error);
 
-/* The next section, which must have `size` bytes. */
-fpi_status fpi_cursor_take(fpi_cursor *cursor, uint32_t type, uint32_t part, uint64_t size,
-                           const fpi_extent **extent, fpi_error *error);
-
-/* Likewise, but checks it against its checksum and copies it. */
+/* Checks and copies the next section, which must have `size` bytes: FPI_SMALL_SECTION at most. */
+enum { FPI_SMALL_SECTION = 1024 };
 fpi_status fpi_cursor_read(fpi_cursor *cursor, uint32_t type, uint32_t part, void *copy,
                            size_t size, fpi_error *error);
 

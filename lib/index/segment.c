@@ -20,6 +20,7 @@ fpi_segmenter fpi_segmenter_start(fpi_hosting *hosting, fpi_output *output,
         most_prints = FPI_MIN(most_prints, parts.tables[part]->max_segment_prints);
     return (fpi_segmenter){.hosting = hosting,
                            .output = output,
+                           .centroids = centroids,
                            .parts = parts,
                            .most_prints = most_prints,
                            .waiting.host = &hosting->host};
@@ -60,10 +61,25 @@ fpi_status fpi_segmenter_add(fpi_segmenter *segmenter, fpi_entry entry, fpi_erro
     return fpi_batch_add(&segmenter->waiting, entry, error);
 }
 
+static fpi_status note_donation(fpi_segmenter *segmenter, const fpi_run *run, uint32_t number,
+                                fpi_error *error) {
+    fpi_buffer *donations = &segmenter->donations;
+    fpi_donation *all = donations->data;
+    size_t count = donations->size / sizeof *all;
+    if (count == 0 || all[count - 1].run != run)
+        return fpi_buffer_append(&segmenter->hosting->host, donations,
+                                 &(fpi_donation){run, number, number + 1, 1}, sizeof *all, error);
+    all[count - 1].end = number + 1;
+    all[count - 1].count++;
+    return FPI_OK;
+}
+
 fpi_status fpi_segmenter_add_run(fpi_segmenter *segmenter, const fpi_run *run, fpi_error *error) {
     const fpi_host *host = &segmenter->hosting->host;
     const fpi_store *store = &run->file->store;
     fpi_run streamed = fpi_run_streamed(run);
+    bool donates =
+        fpi_run_is_segment(run) && fpi_centroids_equal(run->file->centroids, segmenter->centroids);
     for (uint32_t number = 0; number < run->roster.count; number++) {
         if (number % FPI_PRINTS_PER_CHECK == 0)
             FPI_TRY(host->check_stop(host, error));
@@ -74,6 +90,8 @@ fpi_status fpi_segmenter_add_run(fpi_segmenter *segmenter, const fpi_run *run, f
         FPI_TRY(fpi_run_entry(&streamed, number, &entry, error));
         segmenter->damaged = NULL;
         FPI_TRY(fpi_segmenter_add(segmenter, entry, error));
+        if (donates)
+            FPI_TRY(note_donation(segmenter, run, number, error));
     }
     fpi_mapping_pass(store->mapping, (uint64_t)(run->records.bytes - store->bytes),
                      run->records.size);
@@ -111,21 +129,34 @@ static fpi_status next_section(fpi_sink *sink, fpi_error *error) {
     return fpi_failure_report(&to->failure, error);
 }
 
-static fpi_status write_part(const fpi_segmenter *segmenter, uint32_t part, fpi_error *error) {
-    fpi_entry_source held =
-        fpi_entry_source_of(segmenter->waiting.entries.data, segmenter->waiting.count);
+static fpi_status build_part(const fpi_segmenter *segmenter, uint32_t part,
+                             const fpi_print_source *prints, fpi_error *error) {
     part_sink to = {.sink = {sizeof(fpi_sink), write_bytes, next_section},
                     .output = segmenter->output,
                     .part = part};
     FPI_TRY(start_section(&to, error));
-    /* The backend does nearly all of the work, so progress is its progress. */
-    fpi_hosting *hosting = segmenter->hosting;
-    fpi_progress_fn progress = hosting->control.progress;
-    hosting->control.progress = part == FPI_BACKEND_PART ? progress : NULL;
     fpi_status status = segmenter->parts.tables[part]->build(
-        &hosting->host, segmenter->parts.models[part], &held.source, &to.sink, error);
-    hosting->control.progress = progress;
+        &segmenter->hosting->host, segmenter->parts.models[part], prints, &to.sink, error);
     FPI_TRY(fpi_failure_report(&to.failure, error));
+    return status;
+}
+
+static fpi_status write_part(const fpi_segmenter *segmenter, uint32_t part, fpi_error *error) {
+    fpi_hosting *hosting = segmenter->hosting;
+    fpi_entry_source held =
+        fpi_entry_source_of(segmenter->waiting.entries.data, segmenter->waiting.count);
+    /* The backend's build is nearly all of the work, so progress is its progress. */
+    fpi_progress_fn progress = hosting->control.progress;
+    hosting->control.progress = NULL;
+    fpi_offer offer = {0};
+    fpi_status status = FPI_OK;
+    if (segmenter->parts.tables[part]->flags & FPI_BACKEND_REUSES)
+        status = fpi_offer_make(&hosting->host, &segmenter->donations, part, &offer, &held, error);
+    hosting->control.progress = part == FPI_BACKEND_PART ? progress : NULL;
+    if (status == FPI_OK)
+        status = build_part(segmenter, part, &held.source, error);
+    hosting->control.progress = progress;
+    fpi_offer_release(&hosting->host, &segmenter->donations, &offer);
     return status;
 }
 
@@ -157,9 +188,16 @@ static fpi_status write_run(fpi_segmenter *segmenter, bool as_tail, fpi_error *e
 fpi_status fpi_segmenter_flush(fpi_segmenter *segmenter, bool as_tail, fpi_error *error) {
     if (segmenter->waiting.count > 0)
         FPI_TRY(write_run(segmenter, as_tail, error));
-    fpi_batch_clear(&segmenter->waiting);
-    memset(segmenter->costs, 0, sizeof segmenter->costs);
+    fpi_segmenter_clear(segmenter);
     return FPI_OK;
+}
+
+void fpi_segmenter_clear(fpi_segmenter *segmenter) {
+    if (!segmenter->hosting)
+        return;
+    fpi_batch_clear(&segmenter->waiting);
+    fpi_buffer_release(&segmenter->hosting->host, &segmenter->donations);
+    memset(segmenter->costs, 0, sizeof segmenter->costs);
 }
 
 bool fpi_segmenter_suits_tail(const fpi_segmenter *segmenter, uint64_t prints, uint32_t most) {

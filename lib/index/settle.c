@@ -39,7 +39,7 @@ static bool choose_merges(fpi_writer *writer) {
 static fpi_status write_removals(fpi_output *output, const fpi_run *run, fpi_error *error) {
     fpi_removals removals = {fpi_run_extents(run)->offset, run->removed};
     FPI_TRY(fpi_output_whole(output, FPI_SECTION_REMOVALS, 0, &removals, sizeof removals, error));
-    return fpi_output_write(output, run->removed_bits, fpi_bitmap_size(run->roster.count), error);
+    return fpi_bitmap_write(output, run->removed_bits, error);
 }
 
 static fpi_status settle_run(fpi_writer *writer, const fpi_run *run, fpi_error *error) {

@@ -81,16 +81,6 @@ static bool subjects_are_listed(const fpi_run *run) {
     return with_subject == run->with_subject;
 }
 
-/* What the checksums read may have left the cache since, and would come back a page at a time. */
-static fpi_status verify_share(fpi_run run, const fpi_host *host, uint32_t part, fpi_error *error) {
-    fpi_segment *share = &run.shares[part];
-    fpi_section streamed[FPI_MAX_SECTIONS];
-    for (uint32_t i = 0; i < share->section_count; i++)
-        streamed[i] = fpi_store_streamed(&run.file->store, share->sections[i]);
-    share->sections = streamed;
-    return fpi_run_validate(&run, host, part, true, error);
-}
-
 static fpi_status verify_run(const fpi_run *run, const fpi_host *host, gauge *step, double share,
                              fpi_error *error) {
     fpi_run streamed = fpi_run_streamed(run);
@@ -102,10 +92,9 @@ static fpi_status verify_run(const fpi_run *run, const fpi_host *host, gauge *st
         next_step(step, share / parts);
         FPI_TRY(host->progress(host, 0, error));
         if (fpi_run_is_segment(run))
-            FPI_TRY(verify_share(*run, host, part, error));
+            FPI_TRY(fpi_run_validate(run, host, part, true, error));
     }
-    uint64_t start = fpi_run_extents(run)->offset;
-    fpi_mapping_pass(run->file->store.mapping, start, fpi_run_end(run) - start);
+    fpi_run_pass(run);
     return FPI_OK;
 }
 

@@ -17,7 +17,13 @@ typedef struct drawing {
 static void draw_sketches(void *argument, size_t task, uint32_t worker) {
     const drawing *job = argument;
     uint32_t first = (uint32_t)task * PRINTS_PER_TASK;
-    for (uint32_t i = first; i < FPI_MIN(first + PRINTS_PER_TASK, job->count); i++) {
+    const fpi_gallery *earlier = job->prints->earlier;
+    for (uint32_t i = first, segment = 0; i < FPI_MIN(first + PRINTS_PER_TASK, job->count); i++) {
+        uint32_t slot = earlier ? job->prints->earlier_slots[job->first + i] : UINT32_MAX;
+        if (slot != UINT32_MAX) {
+            job->sketches[i] = *fpi_sketch_at(earlier, slot, &segment);
+            continue;
+        }
         fpi_print_view print;
         fpi_marks marks;
         job->prints->get(job->prints, job->first + i, &print);
@@ -68,6 +74,7 @@ const fpi_backend fpi_verifier_tables = {
     .version = 1,
     .name = "verifier",
     .profile = "default",
+    .flags = FPI_BACKEND_REUSES,
     .max_segment_prints = UINT32_MAX,
     .build_cost = build_cost,
     .build = build,

@@ -45,6 +45,7 @@ static bool is_sound(const fpi_rate_curve *curve) {
 
 static fpi_status read_curves(fpi_store *store, const char *path, fpi_calibration *calibration,
                               fpi_error *error) {
+    _Static_assert(sizeof calibration->curves <= FPI_SMALL_SECTION, "it is read as a small one");
     FPI_TRY(fpi_store_open(store, calibration->shared.context, path, FPI_CALIBRATION_FILE, error));
     FPI_TRY(fpi_cursor_read(&(fpi_cursor){.store = store}, FPI_SECTION_MODEL, 0,
                             calibration->curves, sizeof calibration->curves, error));

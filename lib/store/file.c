@@ -69,6 +69,20 @@ fpi_status fpi_file_size(int file, uint64_t *size, fpi_error *error) {
     return failed ? fpi_fail_system(error, errno, "cannot read the size") : FPI_OK;
 }
 
+fpi_status fpi_file_read(int file, void *bytes, size_t count, uint64_t offset, fpi_error *error) {
+    for (size_t done = 0; done < count;) {
+        ssize_t got = pread(file, (uint8_t *)bytes + done, count - done, (off_t)(offset + done));
+        if (got > 0)
+            done += (size_t)got;
+        else if (got == 0)
+            return fpi_fail(error, FPI_ERROR_FORMAT, "truncated: it ends before byte %" PRIu64,
+                            offset + done);
+        else if (errno != EINTR)
+            return fpi_fail_system(error, errno, "cannot read at byte %" PRIu64, offset + done);
+    }
+    return FPI_OK;
+}
+
 fpi_status fpi_file_write(int file, const void *bytes, size_t count, uint64_t offset,
                           fpi_error *error) {
     for (size_t done = 0; done < count;) {

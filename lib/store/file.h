@@ -22,6 +22,7 @@ void fpi_file_unlock(int file);
 void fpi_file_close(int *file);
 bool fpi_file_is_at(int file, int folder, const char *path);
 fpi_status fpi_file_size(int file, uint64_t *size, fpi_error *error);
+fpi_status fpi_file_read(int file, void *bytes, size_t count, uint64_t offset, fpi_error *error);
 fpi_status fpi_file_write(int file, const void *bytes, size_t count, uint64_t offset,
                           fpi_error *error);
 fpi_status fpi_file_sync(int file, fpi_error *error);

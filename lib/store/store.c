@@ -41,8 +41,11 @@ fpi_status fpi_store_read_table(const fpi_store *store, fpi_extent table, fpi_bu
                                 fpi_extent *previous, fpi_error *error) {
     if (table.size < FPI_TABLE_HEAD_SIZE || table.size % sizeof table != 0)
         return bad_table(&table, error);
-    FPI_TRY(fpi_store_check(store, &table, "the table", error));
-    const fpi_extent *entries = (const fpi_extent *)(store->bytes + table.offset);
+    sections->size = 0;
+    FPI_TRY(
+        fpi_buffer_reserve(store->host, sections, fpi_extent_end(&table) - table.offset, error));
+    FPI_TRY(fpi_store_read(store, &table, "the table", sections->data, error));
+    fpi_extent *entries = sections->data;
     *previous = entries[0];
     if (previous->size != 0 && !lies_before(previous, table.offset))
         return bad_table(&table, error);
@@ -50,8 +53,9 @@ fpi_status fpi_store_read_table(const fpi_store *store, fpi_extent table, fpi_bu
     for (size_t i = first; i < table.size / sizeof table; i++)
         if (!lies_before(&entries[i], table.offset))
             return bad_table(&table, error);
-    return fpi_buffer_append(store->host, sections, &entries[first],
-                             table.size - FPI_TABLE_HEAD_SIZE, error);
+    sections->size = table.size - FPI_TABLE_HEAD_SIZE;
+    memmove(entries, &entries[first], sections->size);
+    return FPI_OK;
 }
 
 static fpi_status read_sections(fpi_store *store, fpi_error *error) {

@@ -47,13 +47,17 @@ static inline fpi_section fpi_store_streamed(const fpi_store *store, fpi_section
     return (fpi_section){fpi_store_stream(store) + (section.bytes - store->bytes), section.size};
 }
 
-/* Appends what `table` lists to `sections`, and gives the table of the commit before. */
+/* Puts what `table` lists in `sections`, and gives the table of the commit before. */
 fpi_status fpi_store_read_table(const fpi_store *store, fpi_extent table, fpi_buffer *sections,
                                 fpi_extent *previous, fpi_error *error);
 
 /* Compares one extent with its checksum. `what` names it in the error. */
 fpi_status fpi_store_check(const fpi_store *store, const fpi_extent *extent, const char *what,
                            fpi_error *error);
+
+/* The same, while it copies the extent with its padding. It maps no page. */
+fpi_status fpi_store_read(const fpi_store *store, const fpi_extent *extent, const char *what,
+                          void *padded, fpi_error *error);
 
 /* The same, while it hands the section to `sink` piece by piece. */
 fpi_status fpi_store_copy(const fpi_store *store, const fpi_extent *extent, fpi_sink *sink,

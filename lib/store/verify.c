@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "store/checksum.h"
+#include "store/file.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,6 +14,7 @@ enum { PIECES_PER_REPORT = 128, SLOT_READS = 5, SLOT_PAUSE_NS = 1000000 };
 /* An extent's checksum is a sum over the pieces of the file, so threads can share the work. */
 typedef struct summing {
     const uint8_t *bytes;
+    uint64_t origin; /* where `bytes` lie in the file */
     uint64_t start, end;
     _Atomic uint64_t sum;
 } summing;
@@ -31,7 +33,8 @@ static void add_piece(void *argument, size_t piece, uint32_t worker) {
     (void)worker;
     summing *job = argument;
     uint64_t start = piece_start(job, piece);
-    job->sum += fpi_checksum(start, job->bytes + start, piece_start(job, piece + 1) - start);
+    job->sum += fpi_checksum(start, job->bytes + (start - job->origin),
+                             piece_start(job, piece + 1) - start);
 }
 
 static fpi_status compare(uint64_t sum, const fpi_extent *extent, const char *what,
@@ -43,17 +46,33 @@ static fpi_status compare(uint64_t sum, const fpi_extent *extent, const char *wh
                     extent->offset, fpi_extent_end(extent) - 1);
 }
 
-fpi_status fpi_store_check(const fpi_store *store, const fpi_extent *extent, const char *what,
-                           fpi_error *error) {
-    summing job = {store->bytes, extent->offset, fpi_extent_end(extent), 0};
+static fpi_status check(const uint8_t *bytes, uint64_t origin, const fpi_extent *extent,
+                        const char *what, fpi_error *error) {
+    summing job = {bytes, origin, extent->offset, fpi_extent_end(extent), 0};
     for (size_t piece = 0; piece < piece_count(&job); piece++)
         add_piece(&job, piece, 0);
     return compare(job.sum, extent, what, error);
 }
 
+fpi_status fpi_store_check(const fpi_store *store, const fpi_extent *extent, const char *what,
+                           fpi_error *error) {
+    return check(store->bytes, 0, extent, what, error);
+}
+
+/* Each gigabyte that is touched through the mapping costs as much as twenty small reads. */
+fpi_status fpi_store_read(const fpi_store *store, const fpi_extent *extent, const char *what,
+                          void *padded, fpi_error *error) {
+    size_t size = fpi_extent_end(extent) - extent->offset;
+    if (store->mapping)
+        FPI_TRY(fpi_file_read(store->mapping->file, padded, size, extent->offset, error));
+    else
+        memcpy(padded, store->bytes + extent->offset, size);
+    return check(padded, extent->offset, extent, what, error);
+}
+
 fpi_status fpi_store_copy(const fpi_store *store, const fpi_extent *extent, fpi_sink *sink,
                           fpi_error *error) {
-    summing job = {fpi_store_stream(store), extent->offset, fpi_extent_end(extent), 0};
+    summing job = {fpi_store_stream(store), 0, extent->offset, fpi_extent_end(extent), 0};
     for (size_t piece = 0; piece < piece_count(&job); piece++) {
         uint64_t start = piece_start(&job, piece);
         uint64_t end = FPI_MIN(piece_start(&job, piece + 1), extent->offset + extent->size);
@@ -73,7 +92,7 @@ typedef struct auditing {
 
 static fpi_status verify_section(auditing *audit, const fpi_extent *extent, fpi_error *error) {
     const fpi_host *host = audit->host;
-    summing job = {fpi_store_stream(audit->store), extent->offset, fpi_extent_end(extent), 0};
+    summing job = {fpi_store_stream(audit->store), 0, extent->offset, fpi_extent_end(extent), 0};
     while (job.start < job.end) {
         size_t count = FPI_MIN(piece_count(&job), PIECES_PER_REPORT);
         host->parallel_for(host, count, add_piece, &job);
@@ -98,7 +117,6 @@ static bool is_in_use(const fpi_store *store, const fpi_extent *extent) {
 static fpi_status verify_history(auditing *audit, fpi_error *error) {
     const fpi_store *store = audit->store;
     for (fpi_extent table = store->headers[store->slot].table; table.size != 0;) {
-        audit->listed.size = 0;
         FPI_TRY(fpi_store_read_table(store, table, &audit->listed, &table, error));
         const fpi_extent *listed = audit->listed.data;
         for (size_t i = 0; i < audit->listed.size / sizeof *listed; i++)

@@ -72,9 +72,10 @@ static void assert_matches_the_list(fpi_index *index) {
     ck_assert_uint_le(fpi_snapshot_slot_count(snapshot), 8 * sizeof live);
     memset(live, 0xFF, sizeof live);
     fpi_snapshot_drop_removed(snapshot, live);
+    const fpi_bitmap kept_slots = {live, NULL, FPI_LENGTH(live)};
     for (uint32_t id = 0, slot; id < IDS; id++) {
         fpi_enrolled found = {0};
-        if (fpi_snapshot_find(snapshot, id, &slot) && fpi_bitmap_has(live, slot))
+        if (fpi_snapshot_find(snapshot, id, &slot) && fpi_bitmap_has(kept_slots, slot))
             (void)fpi_snapshot_enrolled(snapshot, slot, &found, NULL);
         if (found.particulars.tags != plain[id])
             ck_abort_msg("id %u has print %u, not %u", id, (unsigned)found.particulars.tags,
@@ -84,7 +85,7 @@ static void assert_matches_the_list(fpi_index *index) {
         latents += plain[id] % 5 == FPI_IMPRESSION_LATENT;
     }
     for (uint32_t slot = 0; slot < fpi_snapshot_slot_count(snapshot); slot++)
-        kept += fpi_bitmap_has(live, slot);
+        kept += fpi_bitmap_has(kept_slots, slot);
     ck_assert_uint_eq(kept, prints);
     ck_assert_uint_eq(figure(index, FPI_INDEX_PRINTS), prints);
     ck_assert_uint_eq(figure(index, FPI_INDEX_REMOVED), fpi_snapshot_slot_count(snapshot) - prints);
@@ -229,8 +230,43 @@ START_TEST(each_call_of_a_writer_has_the_control_last_given) {
 }
 END_TEST
 
+/* Over many words, after a segment that ends inside one. */
+START_TEST(scattered_removals_hide_just_those_prints_and_take_little_room) {
+    enum { SEGMENT = 20011, PRINTS = 2 * SEGMENT };
+    static bool gone[PRINTS];
+    static uint64_t live[PRINTS / 64 + 1];
+    use_toy_with(FPI_BACKEND_FINAL_SCORES);
+    set_option(FPI_OPTION_SEGMENT_PRINTS, SEGMENT);
+    build_index(PRINTS);
+    for (uint64_t round = 0, state = 5; round < 40; round++) {
+        uint32_t number = next_random(&state) % PRINTS;
+        uint64_t before = file_figure(FPI_INDEX_BYTES);
+        remove_prints(number, !gone[number]);
+        gone[number] = true;
+        ck_assert_uint_lt(file_figure(FPI_INDEX_BYTES) - before, SEGMENT / 8);
+    }
+    fpi_index *index = open_index();
+    fpi_snapshot *snapshot;
+    ASSERT_OK(fpi_snapshot_acquire(index, &snapshot, &error));
+    fpi_snapshot_drop_removed(snapshot, memset(live, 0xFF, sizeof live));
+    uint32_t hidden = 0, shown = 0;
+    for (uint32_t number = 0, slot; number < PRINTS; number++) {
+        if (fpi_snapshot_find(snapshot, id_of(number), &slot) == gone[number] ||
+            !(gone[number] || live[slot / 64] >> slot % 64 & 1))
+            ck_abort_msg("print %u is wrongly %s", number, gone[number] ? "shown" : "hidden");
+        hidden += gone[number];
+        shown += live[number / 64] >> number % 64 & 1;
+    }
+    ck_assert_uint_eq(hidden + shown, PRINTS);
+    ASSERT_OK(fpi_index_verify(index, NULL, &error));
+    fpi_snapshot_release(snapshot);
+    fpi_index_release(index);
+}
+END_TEST
+
 Suite *test_suite(void) {
     return INDEX_SUITE("changes", any_mix_of_changes_does_what_it_does_to_a_plain_list,
+                       scattered_removals_hide_just_those_prints_and_take_little_room,
                        removing_what_is_not_there_ends_the_transaction,
                        ids_and_subjects_are_numbered_across_calls_and_gaps,
                        numbering_never_wraps_round, single_adds_leave_a_short_tail_and_few_segments,

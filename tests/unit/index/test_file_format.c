@@ -176,6 +176,8 @@ START_TEST(an_index_and_its_centroids_are_as_specified) {
     ck_assert_uint_eq(get(removals, 8), start_of(sections[3]));
     ck_assert_uint_eq(get(removals + 8, 4), 1);
     ck_assert_uint_eq(get(removals + 32, 8), 1);
+    ck_assert_uint_eq(get(removals + 40, 4), 0);
+    ck_assert_uint_eq(get(sections[15] + 16, 8), 44);
     check_segment(16, 13, 1);
     ck_assert_uint_eq(get(state, 8), 77);
     ck_assert_uint_eq(get(state + 8, 8), file_figure(FPI_INDEX_NEXT_ID));
@@ -322,6 +324,8 @@ START_TEST(nonsense_under_good_checksums_is_damage) {
         {record + 32, 2, 20000, "impossible"},
         {record + 15, 1, 2, "impossible"},
         {removals, 8, 64, "fit no run"},
+        {removals + 32, 8, 3, "fit no run"},
+        {removals + 40, 4, 1, "fit no run"},
         {removals + 32, 8, 0, "the tally of removals"},
         {state + 8, 8, 2, "above the highest"},
         {section(8, DATA, 0) + 2, 1, 0, "ballast has shifted"},

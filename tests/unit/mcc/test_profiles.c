@@ -182,7 +182,7 @@ static fpi_status train_build_and_search(fpi_context *context) {
     fpi_hosting_init(&failing.hosting, context, NULL, "testing");
     failing.host = &failing.hosting.host;
     failing.query = NULL;
-    fpi_print_source source = {sizeof source, 2, lend};
+    fpi_print_source source = {.size = sizeof source, .count = 2, .get = lend};
     fpi_sink sink = {sizeof sink, discard, next_section};
     FPI_TRY(self.backend->train(failing.host, &(fpi_setting){"clusters", "2"}, 1, &source, &sink,
                                 &error));

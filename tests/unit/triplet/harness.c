@@ -33,7 +33,8 @@ static fpi_status next_section(fpi_sink *sink, fpi_error *cause) {
 }
 
 static view_source source_of(const fpi_print_view *prints, uint32_t count) {
-    return (view_source){{sizeof(fpi_print_source), count, get_print}, prints};
+    return (view_source){{.size = sizeof(fpi_print_source), .count = count, .get = get_print},
+                         prints};
 }
 
 static memory_sink sink_into(const test_rig *rig, fpi_buffer *sections) {

@@ -143,6 +143,7 @@ const fpi_backend fpi_triplet_tuned_backend = {
     .version = 1,
     .name = "triplet-hash",
     .profile = "default",
+    .flags = FPI_BACKEND_REUSES,
     .max_segment_prints = FPI_VOTE_SEGMENT_PRINTS,
     .build_cost = fpi_tuned_triplet_cost,
     .train = train,

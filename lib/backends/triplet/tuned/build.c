@@ -2,7 +2,7 @@
  */
 #include "backends/triplet/tuned/build.h"
 
-#include "backends/triplet/tuned/layout.h"
+#include "backends/triplet/tuned/earlier.h"
 #include "backends/votes.h"
 #include "core/error.h"
 #include "print/geometry.h"
@@ -17,11 +17,7 @@ enum {
     SORT_KEYS = FPI_FORM_CELLS * FPI_SECTORS
 };
 
-typedef struct posting {
-    uint32_t word;
-    uint16_t detail;
-    uint16_t key; /* the cell, then the sector */
-} posting;
+typedef fpi_keyed_posting posting;
 
 typedef struct batch {
     posting *postings;
@@ -30,7 +26,7 @@ typedef struct batch {
 
 typedef struct workspace {
     fpi_triangles triangles;
-    fpi_buffer postings, forms;
+    fpi_buffer postings, forms; /* of a batch; later, the postings of a form in earlier segments */
     uint32_t starts[SORT_KEYS];
 } workspace;
 
@@ -44,6 +40,7 @@ typedef struct builder {
     const fpi_host *host;
     const void *model;
     const fpi_print_source *prints;
+    uint32_t *new_numbers; /* of the earlier segments' prints */
     workspace *workspaces;
     batch *batches;
     size_t batch_count, first;
@@ -77,12 +74,10 @@ static int post_shape(const fpi_shapes *shapes, uint32_t i, uint32_t print, post
         detail |= (length % FPI_BIN / 4 | angle % FPI_BIN / 4 << 2) << 4 * k;
         cell = cell * 16 + angle / FPI_BIN;
     }
-    *made = (posting){
-        .word = print | fpi_centre_code(shapes->x[i]) << FPI_VOTE_PRINT_BITS |
-                fpi_centre_code(shapes->y[i]) << (FPI_VOTE_PRINT_BITS + 6) | direction / 16 << 30,
-        .detail = (uint16_t)detail,
-        .key = (uint16_t)(cell * FPI_SECTORS + fpi_sector_of((uint32_t)shapes->direction[i])),
-    };
+    uint32_t word = print | fpi_centre_code(shapes->x[i]) << FPI_VOTE_PRINT_BITS |
+                    fpi_centre_code(shapes->y[i]) << (FPI_VOTE_PRINT_BITS + 6) |
+                    direction / 16 << 30;
+    *made = fpi_key_posting(word, (uint16_t)detail, cell);
     if (FPI_MAX(abs(shapes->x[i]), abs(shapes->y[i])) >= FPI_CENTRE_REACH)
         return -1;
     return fpi_form_of(shapes->measures[FPI_BASE][i] >> 4, shapes->measures[FPI_APEX_ALONG][i] >> 4,
@@ -122,7 +117,8 @@ static fpi_status fill_batch(const builder *job, size_t number, workspace *space
     uint16_t *forms = space->forms.data;
     uint32_t first = (uint32_t)number * BATCH_PRINTS;
     for (uint32_t print = first; print < FPI_MIN(first + BATCH_PRINTS, job->prints->count); print++)
-        count += post_print(job, print, &space->triangles, postings + count, forms + count);
+        if (!job->prints->earlier || job->prints->earlier_slots[print] == UINT32_MAX)
+            count += post_print(job, print, &space->triangles, postings + count, forms + count);
 
     batch *filled = &job->batches[number];
     filled->postings = job->host->allocate(job->host, count * sizeof(posting), error);
@@ -154,8 +150,12 @@ static size_t next_cell(const sorted_form *sorted, size_t cell) {
 }
 
 /* Turns the counts of each cell in use into starts. A small segment uses few of them. */
-static fpi_status list_cells(builder *job, size_t form, uint32_t *starts, sorted_form *sorted,
+static fpi_status list_cells(builder *job, uint32_t *starts, sorted_form *sorted,
                              fpi_error *error) {
+    size_t size = fpi_cell_size(job->prints->count), cells = 0;
+    for (size_t row = 0; row < FPI_LENGTH(sorted->rows); row++)
+        cells += (size_t)__builtin_popcountll(sorted->rows[row]);
+    FPI_TRY(fpi_buffer_reserve(job->host, &sorted->cells, cells * size, error));
     uint32_t end = 0;
     for (size_t cell = 0; (cell = next_cell(sorted, cell)) < FPI_FORM_CELLS; cell++) {
         uint32_t *own = starts + cell * FPI_SECTORS, first = end;
@@ -163,43 +163,60 @@ static fpi_status list_cells(builder *job, size_t form, uint32_t *starts, sorted
             end += own[sector];
             own[sector] = end - own[sector];
         }
-        fpi_sectored_cell entry = {.start = job->forms[form].first_posting + first};
-        for (size_t sector = 1; sector < FPI_SECTORS; sector++)
-            entry.sectors[sector - 1] =
+        uint8_t *entry = (uint8_t *)sorted->cells.data + sorted->cells.size;
+        sorted->cells.size += size;
+        *(uint32_t *)entry = first;
+        for (size_t sector = 1; size > sizeof first && sector < FPI_SECTORS; sector++)
+            ((fpi_sectored_cell *)entry)->sectors[sector - 1] =
                 (uint8_t)FPI_MIN((uint64_t)(own[sector] - first) * 256 / (end - first), 255);
-        FPI_TRY(fpi_buffer_append(job->host, &sorted->cells, &entry,
-                                  fpi_cell_size(job->prints->count), error));
     }
     return FPI_OK;
 }
 
-/* `starts` is all zero before and, unless this fails, after. */
-static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_form *sorted,
+/* Where a form's postings come from: 0 is the earlier segments, and the others are the batches. */
+static const posting *pile(const builder *job, const workspace *space, size_t form, size_t number,
+                           size_t *count) {
+    if (number == 0) {
+        *count = space->postings.size / sizeof(posting);
+        return space->postings.data;
+    }
+    const batch *from = &job->batches[number - 1];
+    *count = from->form_starts[form + 1] - from->form_starts[form];
+    return from->postings + from->form_starts[form];
+}
+
+/* The workspace's `starts` are all zero before and, unless this fails, after. */
+static fpi_status sort_form(builder *job, size_t form, workspace *space, sorted_form *sorted,
                             fpi_error *error) {
-    size_t count = job->forms[form + 1].first_posting - job->forms[form].first_posting;
-    sorted->words.size = sorted->cells.size = 0;
+    const fpi_gallery *earlier = job->prints->earlier;
+    sorted->words.size = sorted->cells.size = space->postings.size = 0;
+    for (uint32_t i = 0; earlier && i < earlier->segment_count; i++)
+        FPI_TRY(fpi_read_earlier(job->host, &earlier->segments[i], job->new_numbers, form,
+                                 &space->postings, error));
     uint64_t *bits = memset(sorted->rows, 0, sizeof sorted->rows);
-    if (!count)
-        return FPI_OK;
-    const batch *end = job->batches + job->batch_count;
-    for (const batch *from = job->batches; from < end; from++) {
-        for (uint32_t i = from->form_starts[form]; i < from->form_starts[form + 1]; i++) {
-            size_t key = from->postings[i].key, cell = key / FPI_SECTORS;
+    uint32_t *starts = space->starts;
+    size_t total = 0, count;
+    for (size_t number = 0; number <= job->batch_count; number++, total += count) {
+        const posting *from = pile(job, space, form, number, &count);
+        for (size_t i = 0; i < count; i++) {
+            size_t key = from[i].key, cell = key / FPI_SECTORS;
             if (starts[key]++ == 0)
                 bits[cell / 64] |= (uint64_t)1 << cell % 64;
         }
     }
-    FPI_TRY(list_cells(job, form, starts, sorted, error));
-    FPI_TRY(fpi_buffer_reserve(job->host, &sorted->words, count * FPI_POSTING_BYTES, error));
-    sorted->words.size = count * FPI_POSTING_BYTES;
+    if (!total)
+        return FPI_OK;
+    FPI_TRY(list_cells(job, starts, sorted, error));
+    FPI_TRY(fpi_buffer_reserve(job->host, &sorted->words, total * FPI_POSTING_BYTES, error));
+    sorted->words.size = total * FPI_POSTING_BYTES;
     uint32_t *words = sorted->words.data;
-    uint16_t *details = (uint16_t *)(words + count);
-    for (const batch *from = job->batches; from < end; from++) {
-        const posting *last = from->postings + from->form_starts[form + 1];
-        for (const posting *next = from->postings + from->form_starts[form]; next < last; next++) {
-            uint32_t place = starts[next->key]++;
-            details[place] = next->detail;
-            words[place] = next->word;
+    uint16_t *details = (uint16_t *)(words + total);
+    for (size_t number = 0; number <= job->batch_count; number++) {
+        const posting *from = pile(job, space, form, number, &count);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t place = starts[from[i].key]++;
+            details[place] = from[i].detail;
+            words[place] = from[i].word;
         }
     }
     for (size_t cell = 0; (cell = next_cell(sorted, cell)) < FPI_FORM_CELLS; cell++)
@@ -210,9 +227,9 @@ static fpi_status sort_form(builder *job, size_t form, uint32_t *starts, sorted_
 static void form_task(void *argument, size_t item, uint32_t worker) {
     builder *job = argument;
     fpi_error error;
-    uint32_t *starts = job->workspaces[worker].starts;
-    if (sort_form(job, job->first + item, starts, &job->sorted[item], &error) != FPI_OK) {
-        memset(starts, 0, SORT_KEYS * sizeof *starts);
+    workspace *space = &job->workspaces[worker];
+    if (sort_form(job, job->first + item, space, &job->sorted[item], &error) != FPI_OK) {
+        memset(space->starts, 0, sizeof space->starts);
         fpi_failure_record(&job->failure, &error);
     }
 }
@@ -225,15 +242,17 @@ static fpi_status gather_postings(builder *job, fpi_error *error) {
         host->parallel_for(host, FPI_MIN(step, job->batch_count - job->first), batch_task, job);
         FPI_TRY(fpi_failure_report(&job->failure, error));
     }
-    for (size_t number = 0; number < job->batch_count; number++)
-        for (size_t form = 0; form <= FPI_FORMS; form++)
-            job->forms[form].first_posting += job->batches[number].form_starts[form];
     return FPI_OK;
 }
 
 static fpi_status add_to_directory(builder *job, const sorted_form *sorted, fpi_form *form,
                                    fpi_error *error) {
-    fpi_row row = {.first_cell = (uint32_t)(job->cells.size / fpi_cell_size(job->prints->count))};
+    size_t size = fpi_cell_size(job->prints->count);
+    for (size_t at = 0; at < sorted->cells.size; at += size)
+        *(uint32_t *)((uint8_t *)sorted->cells.data + at) += form->first_posting;
+    form[1].first_posting =
+        form->first_posting + (uint32_t)(sorted->words.size / FPI_POSTING_BYTES);
+    fpi_row row = {.first_cell = (uint32_t)(job->cells.size / size)};
     for (size_t number = 0; number < FPI_LENGTH(sorted->rows); number++) {
         row.cells = sorted->rows[number];
         if (!row.cells)
@@ -290,6 +309,7 @@ static void release_builder(const fpi_host *host, builder *job) {
     }
     fpi_buffer_release(host, &job->rows);
     fpi_buffer_release(host, &job->cells);
+    host->release(host, job->new_numbers);
     host->release(host, job->sorted);
     host->release(host, job->workspaces);
     host->release(host, job->batches);
@@ -311,6 +331,9 @@ fpi_status fpi_tuned_triplet_build(const fpi_host *host, const void *model,
     job->sorted =
         fpi_host_zeroed(host, sizeof(sorted_form) * FORMS_PER_WORKER * host->workers, error);
     fpi_status status = job->batches && job->workspaces && job->sorted ? FPI_OK : FPI_ERROR_MEMORY;
+    if (status == FPI_OK && prints->earlier)
+        status = (job->new_numbers = fpi_renumber_earlier(host, prints, error)) ? FPI_OK
+                                                                                : FPI_ERROR_MEMORY;
     if (status == FPI_OK)
         status = gather_postings(job, error);
     if (status == FPI_OK)

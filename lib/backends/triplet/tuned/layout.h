@@ -77,4 +77,17 @@ static inline uint32_t fpi_sector_of(uint32_t direction) {
     return direction / 4 * FPI_SECTORS / 64;
 }
 
+/* A posting while a segment is built. */
+typedef struct fpi_keyed_posting {
+    uint32_t word;
+    uint16_t detail;
+    uint16_t key; /* the cell, then the sector */
+} fpi_keyed_posting;
+
+static inline fpi_keyed_posting fpi_key_posting(uint32_t word, uint16_t detail, uint32_t cell) {
+    uint32_t direction = word >> 30 << 6 | (uint32_t)detail >> 12 << 2;
+    return (fpi_keyed_posting){word, detail,
+                               (uint16_t)(cell * FPI_SECTORS + fpi_sector_of(direction))};
+}
+
 #endif
