@@ -530,6 +530,16 @@ FPI_API fpi_status fpi_prints_get_many(const fpi_prints *prints, size_t first, s
                                        uint32_t key, uint64_t *values, fpi_error *error);
 
 /**
+ * Gives @p prints the ids and subjects that fpi_writer_add() would, so that they can be divided
+ * among shards. Start with the gallery's @p next_id, and ::FPI_SUBJECT_NONE as @p last_subject;
+ * both are updated for the list that follows. A failure changes nothing.
+ *
+ * @return A status.
+ */
+FPI_API fpi_status fpi_prints_number(fpi_prints *prints, uint64_t *next_id, uint64_t *last_subject,
+                                     fpi_error *error);
+
+/**
  * @return The @p count minutiae of print @p number, in the order given and with angles in
  *         [0, 360). They stay valid until the list changes. @p count is 0 for no such print.
  */

@@ -94,6 +94,11 @@ func TestAGalleryLives(t *testing.T) {
 	s.is(s.probes.Set(3, fpindex.AttrSubject, 9), nil)
 	s.is(writer.Add(background, s.probes, ids), nil)
 	s.equal(must(writer.NextIDs(s.probes))[0], uint64(204))
+	numbered := must(s.engine.NewPrints(finger(1, 0), finger(2, 0)))
+	s.closeLater(numbered)
+	nextID, lastSubject := uint64(204), fpindex.NoSubject
+	s.is(numbered.Number(&nextID, &lastSubject), nil)
+	s.equal(append(must(numbered.Get(fpindex.AttrID)), nextID), []uint64{204, 205, 206})
 	s.is(writer.Replace(background, s.probes, ids), nil)
 	s.is(writer.Remove(background, 200), nil)
 	s.is(writer.RemoveSubject(background, 9), nil)

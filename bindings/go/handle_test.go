@@ -31,6 +31,13 @@ func TestClosedHandlesRefuse(t *testing.T) {
 	s.equal(len(must(os.ReadDir(s.folder))), 0)
 }
 
+func TestNilArgumentsAreRefused(t *testing.T) {
+	s := newScene(t)
+	s.is(errorOf(s.index.Search(background, nil, 0)), fpindex.ErrArgument)
+	s.is(errorOf(fpindex.Join(s.index, nil)), fpindex.ErrArgument)
+	s.is(s.probes.Number(nil, nil), fpindex.ErrArgument)
+}
+
 func TestASearchOutlastsClose(t *testing.T) {
 	s := newScene(t)
 	results := must(s.index.Search(background, s.probes, 2, fpindex.Explain(1),

@@ -52,6 +52,9 @@ func Join(shards ...*Index) (*Index, error) {
 		var raw *C.fpi_index
 		parts := make([]unsafe.Pointer, len(shards))
 		for i, shard := range shards {
+			if shard == nil {
+				c.require(badArgument("shard %d is nil", i))
+			}
 			parts[i] = c.share(shard.handle)
 		}
 		c.check(C.fpi_index_join((**C.fpi_index)(unsafe.Pointer(first(parts))), C.size_t(len(parts)),

@@ -43,7 +43,14 @@ func (c *call) keepPrints(list **C.fpi_prints) *Prints {
 	}
 }
 
-func (p *Prints) raw(c *call) *C.fpi_prints { return (*C.fpi_prints)(c.share(p.handle)) }
+func (p *Prints) held(c *call) *handle {
+	if p == nil {
+		c.require(badArgument("the list of prints is nil"))
+	}
+	return p.handle
+}
+
+func (p *Prints) raw(c *call) *C.fpi_prints { return (*C.fpi_prints)(c.share(p.held(c))) }
 
 func (p *Prints) optional(c *call) *C.fpi_prints {
 	if p == nil {
@@ -53,7 +60,7 @@ func (p *Prints) optional(c *call) *C.fpi_prints {
 }
 
 func (p *Prints) mutable(c *call) *C.fpi_prints {
-	raw := (*C.fpi_prints)(c.change(p.handle))
+	raw := (*C.fpi_prints)(c.change(p.held(c)))
 	c.atEnd(func() { atomic.StoreInt64(&p.length, int64(C.fpi_prints_count(raw))) })
 	return raw
 }
@@ -122,6 +129,15 @@ func (p *Prints) Set(n int, key Attribute, values ...uint64) error {
 	return do(func(c *call) {
 		c.check(C.fpi_prints_set_many(p.mutable(c), c.size(n), C.size_t(len(values)),
 			C.uint32_t(key), numbers(values), &c.fault))
+	})
+}
+
+// Number gives the prints the ids and subjects that a Writer would, so that they can be divided
+// among shards. Start with the gallery's next id and NoSubject; both are updated for the next list.
+func (p *Prints) Number(nextID, lastSubject *uint64) error {
+	return do(func(c *call) {
+		c.check(C.fpi_prints_number(p.mutable(c), (*C.uint64_t)(nextID), (*C.uint64_t)(lastSubject),
+			&c.fault))
 	})
 }
 

@@ -2,25 +2,9 @@
 #include "index/writer.h"
 
 #include "core/error.h"
+#include "print/numbering.h"
 
 #include <inttypes.h>
-
-static const uint64_t NUMBERED_SUBJECTS = 9000000000000000000U;
-
-/* `next_id` stops at the last id there is, which only a caller can give. */
-static fpi_status take_id(const fpi_prints *prints, const uint64_t *ids, size_t number,
-                          uint64_t *next_id, uint64_t *id, fpi_error *error) {
-    if (ids)
-        *id = ids[number];
-    else if (fpi_prints_get(prints, number, FPI_ATTRIBUTE_HAS_ID))
-        *id = fpi_prints_get(prints, number, FPI_ATTRIBUTE_ID);
-    else if (*next_id < UINT64_MAX)
-        *id = *next_id;
-    else
-        return fpi_fail(error, FPI_ERROR_LIMIT, "no id is left after the highest; give ids");
-    *next_id = FPI_MAX(*next_id, *id + (*id < UINT64_MAX));
-    return FPI_OK;
-}
 
 fpi_status fpi_writer_next_ids(const fpi_writer *writer, const fpi_prints *prints, uint64_t *ids,
                                fpi_error *error) {
@@ -29,25 +13,9 @@ fpi_status fpi_writer_next_ids(const fpi_writer *writer, const fpi_prints *print
     uint64_t next_id = writer->job.state.next_id;
     for (size_t i = 0; i < fpi_prints_count(prints); i++) {
         FPI_REQUIRE(ids, error);
-        FPI_TRY(
-            fpi_in_file(writer->path, take_id(prints, NULL, i, &next_id, &ids[i], error), error));
+        FPI_TRY(fpi_in_file(writer->path, fpi_take_id(prints, NULL, i, &next_id, &ids[i], error),
+                            error));
     }
-    return FPI_OK;
-}
-
-static fpi_status resolve_subject(fpi_writer *writer, fpi_entry *entry, fpi_error *error) {
-    bool same = entry->subject == (uint64_t)FPI_SUBJECT_SAME;
-    if (same && writer->last_subject != FPI_NO_SUBJECT) {
-        entry->subject = writer->last_subject;
-    } else if (same || entry->subject == (uint64_t)FPI_SUBJECT_NEW) {
-        if (entry->id >= (uint64_t)FPI_SUBJECT_SAME - NUMBERED_SUBJECTS)
-            return fpi_fail(error, FPI_ERROR_LIMIT,
-                            "id %" PRIu64 " is too high to number a subject after; give a subject",
-                            entry->id);
-        entry->subject = NUMBERED_SUBJECTS + entry->id;
-    }
-    if (entry->subject != FPI_NO_SUBJECT)
-        writer->last_subject = entry->subject;
     return FPI_OK;
 }
 
@@ -77,12 +45,10 @@ static fpi_status hold(fpi_writer *writer, fpi_entry entry, fpi_error *error) {
 static fpi_status add_print(fpi_writer *writer, const fpi_prints *prints, size_t number,
                             uint64_t id, bool replaces, fpi_error *error) {
     fpi_particulars particulars = fpi_prints_particulars(prints, number);
-    fpi_entry entry = {id, particulars.subject, particulars.tags, NULL};
-    if (fpi_prints_fault(prints, number)) {
-        writer->last_subject = FPI_NO_SUBJECT; /* the gap may have begun another person */
+    fpi_entry entry = {.id = id, .tags = particulars.tags};
+    FPI_TRY(fpi_take_subject(prints, number, id, &writer->last_subject, &entry.subject, error));
+    if (fpi_prints_fault(prints, number))
         return FPI_OK;
-    }
-    FPI_TRY(resolve_subject(writer, &entry, error));
     FPI_TRY(claim_id(writer, id, replaces, error));
     fpi_print_view print = fpi_prints_view(prints, number);
     FPI_TRY(fpi_entry_compose(&writer->unbudgeted.host, &writer->record, &print, &particulars,
@@ -100,7 +66,7 @@ static fpi_status add_prints(fpi_writer *writer, const fpi_prints *prints, const
         if (i % FPI_PRINTS_PER_CHECK == 0)
             FPI_TRY(host->check_stop(host, error));
         uint64_t id;
-        FPI_TRY(take_id(prints, ids, i, &writer->job.state.next_id, &id, error));
+        FPI_TRY(fpi_take_id(prints, ids, i, &writer->job.state.next_id, &id, error));
         FPI_TRY(add_print(writer, prints, i, id, replaces, error));
     }
     return FPI_OK;

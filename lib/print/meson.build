@@ -1,1 +1,1 @@
-sources += files('attributes.c', 'features.c', 'geometry.c', 'list.c', 'stored.c')
+sources += files('attributes.c', 'features.c', 'geometry.c', 'list.c', 'numbering.c', 'stored.c')

@@ -200,6 +200,9 @@ void a_gallery_lives(const Scene &scene) {
     Prints prints = read_prints(scene.context, "plain.iso");
     writer.add(prints.set_attribute(3, Attribute::subject, 9), {1200, 1201, 1202, 1203});
     EXPECT(writer.next_ids(prints)[0] == 1204 && writer.figure(Figure::prints) == 4);
+    uint64_t next_id = 1204, last_subject = no_subject;
+    prints.number(next_id, last_subject);
+    EXPECT(next_id == 1208 && last_subject == 9);
     writer.replace(prints, {1200, 1201, 1202, 1203});
     writer.remove({1200});
     writer.remove_subject(9);

@@ -57,6 +57,7 @@ SIGNATURES = {
     "prints_get": "U:pzu",
     "prints_set_many": "s:pzzupp",
     "prints_get_many": "s:pzzupp",
+    "prints_number": "s:pppp",
     "prints_minutiae": "p:pzp",
     "prints_ridge_counts": "p:pzp",
     "prints_cores": "p:pzp",

@@ -27,7 +27,7 @@ from installation import PROJECT, run
 from samples import STEP, FolderCase, figures, gallery, queries, simulated
 
 import fpindex
-from fpindex import Decision, cluster
+from fpindex import Decision, cluster, report
 from fpindex.cluster import _changes
 
 SHARDS = 3
@@ -222,6 +222,9 @@ class Local(unittest.TestCase):
             found = self.cluster.search(queries()[1], partial=True, threshold=0.001)
             self.assertEqual((list(found.missing), found.decision), ([home], Decision.NONE))
             self.assertNotEqual(found.status, fpindex.Status.OK)
+            report.write_search(page := self.folder.parent / "partial.html", found, pictured=0)
+            for words in ("incomplete", f"shard {home}", f"<td>{found[0].id}<"):
+                self.assertIn(words, page.read_text())
             self.assertRaises(cluster.UnreachableError, self.cluster.add, queries())
         found = self.cluster.search(queries()[1], partial=True, threshold=0.001)
         self.assertEqual((found.missing, found.decision, found[0].id), ({}, Decision.HIT, STEP))

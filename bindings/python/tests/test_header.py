@@ -14,7 +14,7 @@ PACKAGE = Path(fpindex.__file__).parent
 HEADER = re.sub(
     r"/\*.*?\*/", "", (Path(__file__).parents[3] / "include/fpindex.h").read_text(), flags=re.S
 )
-SOURCE = "".join(path.read_text() for path in PACKAGE.glob("*.py"))
+SOURCE = "".join(path.read_text() for path in PACKAGE.rglob("*.py"))
 
 LETTERS = {"void": "v", "fpi_status": "s", "uint32_t": "u", "int64_t": "I", "uint64_t": "U"}
 LETTERS |= {"size_t": "z", "double": "d", "char*": "t"}

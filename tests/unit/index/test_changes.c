@@ -163,6 +163,14 @@ START_TEST(ids_and_subjects_are_numbered_across_calls_and_gaps) {
     ASSERT_OK(fpi_writer_add(writer, prints, NULL, &error));
     commit_and_release(writer);
 
+    uint64_t next_id = 1, last_subject = numbered, given[5];
+    ASSERT_OK(fpi_prints_number(prints, &next_id, &last_subject, &error));
+    ck_assert(next_id == 55 && last_subject == FPI_NO_SUBJECT);
+    ASSERT_OK(fpi_prints_get_many(prints, 0, 5, FPI_ATTRIBUTE_ID, given, &error));
+    ck_assert_mem_eq(given, ids, sizeof ids);
+    ck_assert_uint_eq(fpi_prints_get(prints, 1, FPI_ATTRIBUTE_SUBJECT), numbered);
+    ck_assert_uint_eq(fpi_prints_get(prints, 3, FPI_ATTRIBUTE_SUBJECT), numbered + 53);
+
     fpi_index *index = open_index();
     ck_assert_uint_eq(figure(index, FPI_INDEX_PRINTS), 4);
     ck_assert_uint_eq(figure(index, FPI_INDEX_NEXT_ID), 55);
@@ -189,6 +197,11 @@ START_TEST(numbering_never_wraps_round) {
     ASSERT_FAILS(fpi_writer_add(writer, print, &(uint64_t){UINT64_MAX - 9}, &error),
                  FPI_ERROR_LIMIT, "give a subject");
     fpi_writer_release(writer);
+    fpi_prints *two = make_prints(0, 2);
+    uint64_t next_id = UINT64_MAX - 1, last_subject = FPI_NO_SUBJECT;
+    ASSERT_FAILS(fpi_prints_number(two, &next_id, &last_subject, &error), FPI_ERROR_LIMIT, "no id");
+    ck_assert(next_id == UINT64_MAX - 1 && !fpi_prints_get(two, 0, FPI_ATTRIBUTE_HAS_ID));
+    fpi_prints_release(two);
     fpi_prints_release(print);
 }
 END_TEST

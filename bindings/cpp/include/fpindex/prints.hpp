@@ -147,6 +147,11 @@ class Prints : public Handle<fpi_prints, fpi_prints_release>, public ReadablePri
                      values.data());
         return *this;
     }
+    /** fpi_prints_number() */
+    Prints &number(uint64_t &next_id, uint64_t &last_subject) {
+        detail::call(fpi_prints_number, get(), &next_id, &last_subject);
+        return *this;
+    }
 
   private:
     template <class Function, class Item> Prints &change(Function function, Span<Item> items) {

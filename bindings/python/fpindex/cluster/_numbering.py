@@ -5,13 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from .._convert import Integers, unsigned_array
-from ..constants import SUBJECT_NEW, SUBJECT_NONE, SUBJECT_SAME
-from ..errors import LimitError
+from .._convert import Integers, in_place, unsigned_array
+from .._handle import call
+from .._library import lib
+from ..constants import SUBJECT_NONE
 from ..prints import Prints
-
-FIRST_NEW_SUBJECT = 9_000_000_000_000_000_000
-LAST_ID = 2**64 - 1
 
 
 def owners(keys: Integers, shards: int) -> NDArray[np.uint64]:
@@ -40,34 +38,12 @@ class Numbering:
     """Gives prints the ids and subjects that one writer would, before they part ways."""
 
     def __init__(self, next_id: int = 0) -> None:
-        self.next_id = next_id
-        self.last_subject = SUBJECT_NONE
+        self._state = np.array([next_id, SUBJECT_NONE], np.uint64)
+
+    @property
+    def next_id(self) -> int:
+        return int(self._state[0])
 
     def apply(self, prints: Prints) -> None:
-        ids, subjects = prints.ids.tolist(), prints.subjects.tolist()
-        gaps = prints.faults
-        for place, has_id in enumerate(prints.has_ids.tolist()):
-            ids[place] = self.take_id(ids[place] if has_id else None)
-            if place in gaps:
-                self.last_subject = SUBJECT_NONE
-            else:
-                subjects[place] = self.take_subject(subjects[place], ids[place])
-        prints.ids, prints.subjects = ids, subjects
-
-    def take_id(self, own: int | None) -> int:
-        if own is None and self.next_id >= LAST_ID:
-            raise LimitError("no id is left after the highest; give ids")
-        id = self.next_id if own is None else own
-        self.next_id = max(self.next_id, id + 1)
-        return id
-
-    def take_subject(self, subject: int, id: int) -> int:
-        if subject == SUBJECT_SAME and self.last_subject != SUBJECT_NONE:
-            return self.last_subject
-        if subject in (SUBJECT_SAME, SUBJECT_NEW):
-            subject = FIRST_NEW_SUBJECT + id
-            if subject >= SUBJECT_SAME:
-                raise LimitError(f"id {id} is too high to number a subject after; give a subject")
-        if subject != SUBJECT_NONE:
-            self.last_subject = subject
-        return subject
+        with prints._changing() as pointer:
+            call(lib.prints_number, pointer, in_place(self._state[:1]), in_place(self._state[1:]))

@@ -160,16 +160,19 @@ def _list(results: Ranking, anchor: str, pictured: int) -> str:
 
 def _summary(results: Ranking, name: str, anchor: str, pictured: int) -> str:
     heading = f"<section><div class=heading><h2>{name}</h2>"
-    if results.reason is not None:
-        badge = '<span class="badge failed end">not searched</span>'
-        return f"{heading}{badge}</div>{text(results.reason)}</section>"
+    listed = _list(results, anchor, pictured) if len(results) else ""
+    if results.reason is not None:  # a cluster that lacks a shard still has candidates
+        badge = (
+            f'<span class="badge failed end">{"incomplete" if listed else "not searched"}</span>'
+        )
+        return f"{heading}{badge}</div>{text(results.reason)}{listed}</section>"
     statistics = results.statistics
     facts = f"{_counted(statistics.eligible, 'print', 'prints')} searched"
     if statistics.probes > 1:
         facts += f" by subject, with {statistics.probes} probes"
     if any(candidate.flags & Flag.LATENT for candidate in results):
         facts += ". With a latent, only an examiner can decide"
-    listed = _list(results, anchor, pictured) if len(results) else "<p>There is no candidate."
+    listed = listed or "<p>There is no candidate."
     return (
         f"{heading}<span class=soft>{facts}.</span>"
         f"<span class=end>{_badge(results.decision)}</span></div>{listed}</section>"
