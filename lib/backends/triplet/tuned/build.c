@@ -330,10 +330,10 @@ fpi_status fpi_tuned_triplet_build(const fpi_host *host, const void *model,
     job->workspaces = fpi_host_zeroed(host, host->workers * sizeof(workspace), error);
     job->sorted =
         fpi_host_zeroed(host, sizeof(sorted_form) * FORMS_PER_WORKER * host->workers, error);
-    fpi_status status = job->batches && job->workspaces && job->sorted ? FPI_OK : FPI_ERROR_MEMORY;
-    if (status == FPI_OK && prints->earlier)
-        status = (job->new_numbers = fpi_renumber_earlier(host, prints, error)) ? FPI_OK
-                                                                                : FPI_ERROR_MEMORY;
+    job->new_numbers = prints->earlier ? fpi_renumber_earlier(host, prints, error) : NULL;
+    bool ready =
+        job->batches && job->workspaces && job->sorted && (job->new_numbers || !prints->earlier);
+    fpi_status status = ready ? FPI_OK : FPI_ERROR_MEMORY;
     if (status == FPI_OK)
         status = gather_postings(job, error);
     if (status == FPI_OK)
