@@ -125,9 +125,9 @@ bool fpi_record_is_sound(const fpi_record *record) {
         if (print.ridge_counts[i].from >= print.minutia_count ||
             print.ridge_counts[i].to >= print.minutia_count)
             return false;
-    return record->tilt < 360 && record->tilt_uncertainty <= 180 &&
-           record->mirroring <= FPI_MIRRORED_POSSIBLY && record->unsearchable <= 1 &&
-           (record->unsearchable || !fpi_print_degeneracy(&print));
+    return !(record->possible_fingers & ~FPI_TRAIT_FINGERS) && record->tilt < 360 &&
+           record->tilt_uncertainty <= 180 && record->mirroring <= FPI_MIRRORED_POSSIBLY &&
+           record->unsearchable <= 1 && (record->unsearchable || !fpi_print_degeneracy(&print));
 }
 
 static fpi_print_view emptied_if(bool unsearchable, fpi_print_view print) {

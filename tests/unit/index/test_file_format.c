@@ -323,6 +323,7 @@ START_TEST(nonsense_under_good_checksums_is_damage) {
         {section(5, SUBJECTS, 0), 4, 1, "the list of subjects"},
         {record + 32, 2, 20000, "impossible"},
         {record + 15, 1, 2, "impossible"},
+        {record + 16, 2, 1 << 11, "impossible"},
         {removals, 8, 64, "fit no run"},
         {removals + 32, 8, 3, "fit no run"},
         {removals + 40, 4, 1, "fit no run"},
