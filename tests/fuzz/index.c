@@ -158,6 +158,8 @@ static void set_up(void) {
     snprintf(path, sizeof path, "%s/file", folder);
     must(fpi_context_create(NULL, 1, &context, &error));
     must(fpi_options_create(context, &options, &error));
+    /* Or so few prints would go to the tail, and compaction would take over no segment's data. */
+    must(fpi_options_set(options, FPI_OPTION_SEGMENT_PRINTS, PRINTS, &error));
     gallery = small_prints(PRINTS);
     probes = small_prints(2);
     for (int method = 0; method < METHODS; method++)
@@ -243,7 +245,7 @@ static void use_index(image content, uint8_t plan) {
     if (plan >> 5 < 6) /* writing is slow, and so is done less often */
         return;
     write_file(content);
-    succeeded(plan & 32 ? fpi_compact(context, path, NULL, &error) : commit_changes(1), sound);
+    succeeded(plan & 32 ? fpi_compact(context, path, options, &error) : commit_changes(1), sound);
 }
 
 static void use_centroids(image content, uint8_t plan) {
@@ -253,7 +255,6 @@ static void use_centroids(image content, uint8_t plan) {
     if (!succeeded(fpi_centroids_load(context, path, &centroids, &error), false))
         return;
     FUZZ_ASSERT(fpi_centroids_settings(centroids) != NULL);
-    must(fpi_options_set(options, FPI_OPTION_SEGMENT_PRINTS, PRINTS, &error));
     if (succeeded(fpi_index_build(context, gallery, NULL, centroids, options, &index, &error),
                   true))
         search(index, plan, true);
