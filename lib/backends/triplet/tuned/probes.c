@@ -28,11 +28,11 @@ static const breadth FULL_BREADTHS[] = {
     [FPI_EFFORT_THOROUGH] = {800, 4.8F},
 };
 
-/* A latent may be any patch of the query, so all of its triangles are looked up. */
+/* A latent may be any patch of the query, and has larger triangles, as it lacks some minutiae. */
 static const breadth REVERSE_BREADTHS[] = {
-    [FPI_EFFORT_FAST] = {FPI_MOST_TRIANGLES, 3.3F},
-    [FPI_EFFORT_BALANCED] = {FPI_MOST_TRIANGLES, 4.6F},
-    [FPI_EFFORT_THOROUGH] = {FPI_MOST_TRIANGLES, 6},
+    [FPI_EFFORT_FAST] = {FPI_MOST_QUERY_TRIANGLES, 3.3F},
+    [FPI_EFFORT_BALANCED] = {FPI_MOST_QUERY_TRIANGLES, 4.6F},
+    [FPI_EFFORT_THOROUGH] = {FPI_MOST_QUERY_TRIANGLES, 6},
 };
 
 #define PERFECT_VOTE 8.3F /* in nats, for a middling triangle */
