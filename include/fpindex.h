@@ -720,7 +720,7 @@ FPI_API fpi_status fpi_mates_load(fpi_context *context, const char *path, fpi_ar
 
 /**
  * Reads a list of @p ids, one on each line or in a table's column `id`, into rows of one
- * `uint64_t`. It may be empty.
+ * `uint64_t`. A file without ids is refused, so that a failed export cannot end in "no hit".
  *
  * @return A status.
  */

@@ -41,7 +41,7 @@ static bool gather_ids(struct job *job, struct numbers *ids) {
         return false;
     numbers_make_set(ids);
     numbers_make_set(&job->subjects);
-    return ids->count || job->subjects.count || fail(job, "%s lists no id", job->ids_path);
+    return true;
 }
 
 static bool remove_prints(struct job *job, fpi_writer *writer, const struct numbers *ids) {

@@ -25,13 +25,9 @@ bool open_indexes(struct job *job, const char *first, struct paths others) {
 }
 
 static bool filter_by_ids(struct job *job) {
-    static const uint64_t none; /* NULL would lift the filter */
     struct numbers ids = {0};
-    bool done =
-        read_id_list(job, &ids) && fpi_options_set_ids(job->options, ids.items ? ids.items : &none,
-                                                       ids.count, &job->error) == FPI_OK;
-    if (done && ids.count == 0)
-        warn(job, "%s lists no id, so no print passes", job->ids_path);
+    bool done = read_id_list(job, &ids) &&
+                fpi_options_set_ids(job->options, ids.items, ids.count, &job->error) == FPI_OK;
     free(ids.items);
     return done;
 }

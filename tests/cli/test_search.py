@@ -136,7 +136,6 @@ class Filters(CommandCase):
         self.write("manifest", "\n".join(["print,subject,finger,impression,tags,label", *rows]))
         self.build(one * 4, "--manifest", "manifest")
         self.write("ids", "3\n1\n99\n")
-        self.write("none", "id\n")
         filters = {
             "--fingers 2,6-7": [1, 2, 3],
             "--fingers Right": [0, 1, 3],
@@ -147,7 +146,6 @@ class Filters(CommandCase):
             "--no-tags 1": [2, 3],
             "--subject 7": [0, 1],
             "--ids ids": [1, 3],
-            "--ids none": [],
             "--ids ids --subject 7": [1],
         }
         for words, expected in filters.items():
@@ -157,6 +155,12 @@ class Filters(CommandCase):
                 self.assertEqual(self.ids(*words.split()), expected)
         (row,) = self.tsv("search", "index", "-", "--subject=8", stdin=one)
         self.assertEqual((row["subject"], row["finger"], row["label"]), ("8", "7", "c"))
+
+    def test_an_empty_list_of_ids_never_ends_in_no_hit(self):
+        self.build(GALLERY)
+        for content in ("", "id\n"):
+            words = "search", "index", "-", "--threshold=1%", "--ids", self.write("none", content)
+            self.refused("none lists no id", *words, stdin=simulated("plain", 1))
 
 
 class Subjects(CommandCase):

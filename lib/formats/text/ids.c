@@ -69,9 +69,9 @@ static fpi_status load(fpi_context *context, const char *path, const fpi_table_k
     fpi_buffer numbers = {0};
     fpi_status status = fpi_table_load(&hosting.host, path, kind, take, &numbers, error);
     size_t columns = kind->most_bare, rows = numbers.size / sizeof(uint64_t) / columns;
-    if (status == FPI_OK && kind == &MATES && rows == 0)
-        status = fpi_fail(error, FPI_ERROR_FORMAT,
-                          "%s lists no mates: it needs the columns query and id", path);
+    if (status == FPI_OK && rows == 0)
+        status = fpi_fail(error, FPI_ERROR_FORMAT, "%s lists no %s", path,
+                          kind == &MATES ? "mates: it needs the columns query and id" : "id");
     if (status == FPI_OK)
         status = fpi_array_create(context, FPI_CELL_UINT64, rows, columns, array, error);
     if (status == FPI_OK && numbers.data)

@@ -208,6 +208,7 @@ START_TEST(other_numbers_are_not_taken_for_ids) {
                                         "label id\nleft 10 3\nright 12\n"};
     for (size_t i = 0; i < FPI_LENGTH(texts); i++)
         ck_assert_msg(load_ids(texts[i], strlen(texts[i])) == FPI_ERROR_FORMAT, "%s", texts[i]);
+    ck_assert(load_ids("id\n", 3) == FPI_ERROR_FORMAT && strstr(error.message, "lists no id"));
 }
 END_TEST
 
