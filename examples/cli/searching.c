@@ -34,6 +34,8 @@ static bool hand_over(struct job *job, struct searching *searching, const struct
     progress_hide(&job->progress);
     searching->searches++;
     searching->unsearched += answer->results == NULL;
+    searching->in_vain +=
+        answer->results && fpi_results_statistic(answer->results, FPI_STATISTIC_ELIGIBLE) == 0;
     return searching->take(job, answer, searching->state);
 }
 
@@ -202,5 +204,8 @@ bool search_inputs(struct job *job, struct searching *searching) {
     bool done = set_option(job, FPI_OPTION_TOP, searching->top) &&
                 (ranks_subjects(job) ? search_subjects : search_prints)(job, searching);
     progress_hide(&job->progress);
+    if (done && searching->in_vain)
+        warn(job, "%s has no print that passes the filters (searches: %" PRIu64 " of %" PRIu64 ")",
+             job->target, searching->in_vain, searching->searches);
     return done;
 }

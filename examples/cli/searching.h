@@ -20,6 +20,7 @@ struct searching {
 
     uint64_t prints;               /* of the input, so far */
     uint64_t searches, unsearched; /* taken so far */
+    uint64_t in_vain;              /* those for which no print was eligible */
     double seconds;                /* spent in the library's searches */
 };
 

@@ -156,6 +156,14 @@ class Filters(CommandCase):
         (row,) = self.tsv("search", "index", "-", "--subject=8", stdin=one)
         self.assertEqual((row["subject"], row["finger"], row["label"]), ("8", "7", "c"))
 
+    def test_a_filter_that_passes_nobody_is_reported(self):
+        self.build(GALLERY)
+        one = simulated("plain", 1)
+        for words in (["--tags=1"], ["--tags=1", "--one-subject"]):
+            _, errors = self.fpindex("search", "index", "-", *words, stdin=one)
+            self.assertIn("no print that passes the filters (searches: 1 of 1)", errors)
+        self.assertEqual(self.fpindex("search", "index", "-", "--no-tags=1", stdin=one)[1], "")
+
     def test_an_empty_list_of_ids_never_ends_in_no_hit(self):
         self.build(GALLERY)
         for content in ("", "id\n"):
