@@ -74,7 +74,7 @@ static fpi_status load(fpi_context *context, const char *path, const fpi_table_k
                           kind == &MATES ? "mates: it needs the columns query and id" : "id");
     if (status == FPI_OK)
         status = fpi_array_create(context, FPI_CELL_UINT64, rows, columns, array, error);
-    if (status == FPI_OK && numbers.data)
+    if (status == FPI_OK)
         memcpy((*array)->cells, numbers.data, numbers.size);
     fpi_buffer_release(&hosting.host, &numbers);
     return status;
